@@ -32,3 +32,4 @@ void machine_relax(void);
 void machine_reset_floats(void);
 /* From the third argument of a SIGSEGV handler. */
 bool machine_fault_was_write(const void *signal_context);
+uintptr_t machine_next_instruction(const void *signal_context);

@@ -47,3 +47,8 @@ bool machine_fault_was_write(const void *signal_context) {
     const ucontext_t *context = signal_context;
     return context->uc_mcontext.gregs[REG_ERR] & PAGE_FAULT_WRITE;
 }
+
+uintptr_t machine_next_instruction(const void *signal_context) {
+    const ucontext_t *context = signal_context;
+    return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+}

@@ -14,6 +14,7 @@ enum { STATE_TURN_CAME = 1, STATE_FINISHED = 2, STATE_HAS_SLEEPER = 4 };
 
 /* About what it costs to sleep and be woken; polling longer would take a core from the workers. */
 enum { POLL_NANOSECONDS = 50000 };
+enum { HELP_NANOSECONDS = 20000000 }; /* see engine_help_compiler */
 
 static Command *ready, **ready_end = &ready;
 
@@ -139,22 +140,28 @@ void command_complete(Command *command, CUresult failure) {
     call_unlock();
 }
 
-static void sleep_until(Command *command, uint32_t wanted) {
-    for (uint32_t state; !((state = atomic_fetch_or(&command->state, STATE_HAS_SLEEPER)) & wanted);)
-        syscall(SYS_futex, &command->state, FUTEX_WAIT_PRIVATE, state | STATE_HAS_SLEEPER, NULL);
+/* It may wake early. */
+static void sleep_for(Command *command, uint32_t wanted) {
+    static const struct timespec briefly = {.tv_nsec = HELP_NANOSECONDS};
+    uint32_t state = atomic_fetch_or(&command->state, STATE_HAS_SLEEPER);
+    if (state & wanted) return;
+    syscall(SYS_futex, &command->state, FUTEX_WAIT_PRIVATE, state | STATE_HAS_SLEEPER,
+            engine_is_compiling() ? &briefly : NULL);
 }
 
 static void wait_for(Command *command, uint32_t wanted, CUctx_flags schedule) {
     if (has_reached(command, wanted)) return;
     call_unlock();
     for (uint64_t start = clock_nanoseconds(); !has_reached(command, wanted);) {
+        uint64_t waited = clock_nanoseconds() - start;
+        if (waited >= HELP_NANOSECONDS && engine_is_compiling()) engine_help_compiler();
         if (schedule == CU_CTX_SCHED_SPIN)
             machine_relax();
         else if (schedule == CU_CTX_SCHED_YIELD ||
-                 (schedule == CU_CTX_SCHED_AUTO && clock_nanoseconds() - start < POLL_NANOSECONDS))
+                 (schedule == CU_CTX_SCHED_AUTO && waited < POLL_NANOSECONDS))
             sched_yield();
         else
-            sleep_until(command, wanted);
+            sleep_for(command, wanted);
     }
     call_lock();
 }

@@ -11,7 +11,7 @@ typedef struct {
     void *data;
 } HostCommand;
 
-static Crew crew = CREW("heddle- host", 1);
+static Crew crew = CREW("heddle-host", 1);
 
 static void run_host_function(void *argument) {
     HostCommand *host = argument;

@@ -17,7 +17,7 @@ typedef struct {
     unsigned comparison;
 } ValueCommand;
 
-static Crew poller = CREW("heddle- poll", 1);
+static Crew poller = CREW("heddle-poll", 1);
 
 static bool is_satisfied(const ValueCommand *wait) {
     uint32_t word = *wait->word;

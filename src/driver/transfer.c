@@ -23,7 +23,7 @@ typedef struct {
     char staging[];
 } TransferCommand;
 
-static Crew copy_engines = CREW("heddle- copy", DEVICE_COPY_ENGINES);
+static Crew copy_engines = CREW("heddle-copy", DEVICE_COPY_ENGINES);
 
 static size_t total_bytes(const Transfer *transfer) {
     return transfer->width * transfer->height * transfer->depth;

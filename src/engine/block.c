@@ -86,6 +86,7 @@ bool block_prepare(Block *block, const EngineLaunch *launch, Code *code, uint64_
     size_t stack = info->uses_stack ? stack_bytes(launch->context) : 0;
     size_t local_bytes = round_up(info->local_bytes + stack, 16), guard = guard_bytes();
     size_t shared_bytes = (size_t)launch->kernel->shared_bytes + launch->dynamic_shared_bytes;
+    block->abi.grid_id = 0; /* a failure leaves it unfit for its last launch too */
     if (!provide(&block->shared, shared_bytes, guard) ||
         !provide(&block->local, local_bytes * warps * WARP_LANES, guard) ||
         !provide(&block->params, launch->param_bytes, 0) ||
@@ -133,11 +134,12 @@ void engine_block_fail(KernelBlock *block, EngineStatus status, const char *caus
     block_fail((Block *)block, status, "%s", cause);
 }
 
-void block_report_failure(Block *block) {
-    if (!context_fail(block->launch->context, block->failure)) return;
+bool block_report_failure(Block *block) {
+    if (!context_fail(block->launch->context, block->failure)) return false;
     if (block->check) engine_observer->fault();
     const uint32_t *index = block->abi.block_index;
     complain("kernel '%s' failed in block (%u,%u,%u): %s",
              readable_name(block->launch->kernel->function->name).text, index[0], index[1],
              index[2], block->cause);
+    return true;
 }

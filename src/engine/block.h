@@ -64,8 +64,8 @@ bool block_prepare(Block *block, const EngineLaunch *launch, Code *code, uint64_
 /* Jumps to Block.escape. */
 _Noreturn void block_fail(Block *block, EngineStatus status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
-/* Makes a failure the context's, and tells the user if it is the first. */
-void block_report_failure(Block *block);
+/* Makes a failure the context's and tells the user, if it is the first: then true. */
+bool block_report_failure(Block *block);
 
 /* As KernelBlock.service. */
 KernelService block_service;

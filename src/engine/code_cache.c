@@ -11,6 +11,7 @@
 #include "base/toolkit.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,23 +60,17 @@ static Hash key_of(const JitCommand *command, const CodeRequest *request) {
     return key;
 }
 
-static bool open_library(const char *path, LoadedCode *code) {
-    code->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    code->info = code->library ? dlsym(code->library, KERNEL_INFO_SYMBOL) : NULL;
-    if (code->library && !code->info) dlclose(code->library);
-    return code->info != NULL;
+static bool read_into(Text *bytes, const char *path) {
+    text_free(bytes);
+    bytes->data = file_read(path, &bytes->length, NULL);
+    bytes->capacity = bytes->length;
+    return bytes->length != 0;
 }
 
-static bool is_sealed(const char *path, Hash key) {
-    size_t size = 0;
-    char *bytes = file_read(path, &size, NULL);
-    bool sealed = false;
-    if (bytes && size > sizeof key) {
-        Hash seal = hash_bytes(key, bytes, size - sizeof seal);
-        sealed = !memcmp(&seal, bytes + size - sizeof seal, sizeof seal);
-    }
-    free(bytes);
-    return sealed;
+static bool is_sealed(const Text *entry, Hash key) {
+    if (entry->length <= sizeof key) return false;
+    Hash seal = hash_bytes(key, entry->data, entry->length - sizeof seal);
+    return !memcmp(&seal, entry->data + entry->length - sizeof seal, sizeof seal);
 }
 
 /* ---- Files in memory, so that compiling needs no disk ---- */
@@ -101,83 +96,97 @@ static void close_file(MemoryFile *file) {
     if (file->descriptor >= 0) close(file->descriptor);
 }
 
-static bool compile(const JitCommand *command, const CodeRequest *request, MemoryFile *object,
+static bool compile(const JitCommand *command, const CodeRequest *request, Text *bytes,
                     Diagnostic *diagnostic) {
-    MemoryFile ptx = memory_file(), errors = memory_file();
+    MemoryFile ptx = memory_file(), object = memory_file(), errors = memory_file();
     pid_t child = -1;
-    if (ptx.descriptor < 0 || errors.descriptor < 0 || object->descriptor < 0)
+    if (ptx.descriptor < 0 || errors.descriptor < 0 || object.descriptor < 0)
         diagnose(diagnostic, "cannot create a file in memory: %m");
     else if (file_write(ptx.path, request->ptx, request->ptx_length, diagnostic))
         child = process_start(
-            command->words, (ProcessStreams){ptx.descriptor, object->descriptor, errors.descriptor},
+            command->words, (ProcessStreams){ptx.descriptor, object.descriptor, errors.descriptor},
             diagnostic);
     int status = child < 0 ? 1 : process_wait(child);
     char *message = file_read(errors.path, NULL, NULL);
     bool silent = !message || !*message;
-    bool compiled = status == 0 || (status == PROCESS_STATUS_LOST && silent);
+    bool compiled =
+        (status == 0 || (status == PROCESS_STATUS_LOST && silent)) && read_into(bytes, object.path);
     if (!compiled && silent)
         diagnose(diagnostic, "heddle-jit ended with status %d", status);
     else if (!compiled)
         diagnose(diagnostic, "%.*s", (int)strcspn(message, "\n"), message);
     free(message);
     close_file(&ptx);
+    close_file(&object);
     close_file(&errors);
     return compiled;
 }
 
-static bool publish(const MemoryFile *object, const char *path, Hash key) {
-    size_t size = 0;
-    char *bytes = file_read(object->path, &size, NULL);
-    if (!bytes) return false;
-    Hash seal = hash_bytes(key, bytes, size);
-    Text entry = {0};
-    text_append(&entry, bytes, size);
-    text_append(&entry, &seal, sizeof seal);
-    bool published = !entry.failed && file_publish(path, entry.data, entry.length, NULL);
-    text_free(&entry);
-    free(bytes);
-    return published;
-}
-
 static bool find_or_compile(const JitCommand *command, const CodeRequest *request,
-                            const char *folder, LoadedCode *code, Diagnostic *diagnostic) {
+                            const char *folder, CodeFile *file, Diagnostic *diagnostic) {
     Hash key = key_of(command, request);
-    char path[PATH_MAX];
-    bool has_cache =
-        folder && snprintf(path, sizeof path, "%s/%s.so", folder, hash_name(key).text) < PATH_MAX;
-    if (has_cache && is_sealed(path, key) && open_library(path, code)) {
+    Text *entry = &file->bytes;
+    if (folder) text_printf(&file->path, "%s/%s.so", folder, hash_name(key).text);
+    const char *path = file->path.data;
+    if (path && read_into(entry, path) && is_sealed(entry, key)) {
         cache_folder_touch(path);
         return true;
     }
-
-    MemoryFile object = memory_file();
-    if (compile(command, request, &object, diagnostic)) {
-        /* A file with a name gives debuggers and profilers the kernel's symbol. */
-        if (has_cache) cache_folder_trim(folder, CACHE_BYTES);
-        if (!(has_cache && publish(&object, path, key) && open_library(path, code))) {
-            /* The loader knows a library by its path, so the descriptor must stay taken. */
-            if (open_library(object.path, code))
-                code->descriptor = object.descriptor;
-            else
-                diagnose(diagnostic, "cannot load the compiled code: %s", dlerror());
-        }
-    }
-    if (code->descriptor < 0) close_file(&object);
-    return code->info != NULL;
+    if (!compile(command, request, entry, diagnostic)) return false;
+    if (!path) return true;
+    Hash seal = hash_bytes(key, entry->data, entry->length);
+    text_append(entry, &seal, sizeof seal);
+    cache_folder_trim(folder, CACHE_BYTES);
+    if (!file_publish(path, entry->data, entry->length, NULL)) text_free(&file->path);
+    return true;
 }
 
-bool code_load(const CodeRequest *request, LoadedCode *code, Diagnostic *diagnostic) {
-    *code = (LoadedCode){.descriptor = -1};
+bool code_find(const CodeRequest *request, CodeFile *file, Diagnostic *diagnostic) {
     char *jit = toolkit_path("libexec/heddle-jit");
     if (!jit) return diagnose(diagnostic, "the folder 'heddle' is not beside libheddle");
     JitCommand command = {0};
     describe_command(&command, jit, request);
     char *folder = cache_folder_open("kernels");
-    bool loaded = find_or_compile(&command, request, folder, code, diagnostic);
+    bool found = find_or_compile(&command, request, folder, file, diagnostic);
     free(folder);
     text_free(&command.kernel);
     free(jit);
-    return loaded;
+    return found;
+}
+
+void code_file_free(CodeFile *file) {
+    text_free(&file->bytes);
+    text_free(&file->path);
+}
+
+/* ---- Loading ---- */
+
+static bool open_library(const char *path, LoadedCode *code) {
+    struct link_map *map;
+    if (!(code->library = dlopen(path, RTLD_NOW | RTLD_LOCAL))) return false;
+    if (dlinfo(code->library, RTLD_DI_LINKMAP, &map) == 0) {
+        code->start = map->l_addr;
+        code->end = (uintptr_t)map->l_ld;
+        code->info = dlsym(code->library, KERNEL_INFO_SYMBOL);
+    }
+    if (!code->info) dlclose(code->library);
+    return code->info != NULL;
+}
+
+bool code_load(const CodeFile *file, LoadedCode *code, Diagnostic *diagnostic) {
+    *code = (LoadedCode){.descriptor = -1};
+    /* A file with a name gives debuggers and profilers the kernel's symbol. */
+    if (file->path.data && open_library(file->path.data, code)) return true;
+
+    /* The loader knows a library by its path, so the descriptor must stay taken. */
+    MemoryFile copy = memory_file();
+    if (file_write(copy.path, file->bytes.data, file->bytes.length, diagnostic) &&
+        open_library(copy.path, code)) {
+        code->descriptor = copy.descriptor;
+        return true;
+    }
+    close_file(&copy);
+    return diagnose(diagnostic, "cannot load the compiled code: %s", dlerror() ?: "no kernel");
 }
 
 void code_unload(LoadedCode *code) {

@@ -81,9 +81,11 @@ EngineKernel *engine_program_kernel(EngineProgram *program, const PtxFunction *k
  * when a launch is queued lets the compiler work while earlier commands run. */
 void engine_kernel_prepare(EngineKernel *kernel, const uint32_t block_size[3]);
 bool engine_is_compiling(void);
-/* Waits until nothing is being compiled. For engine_event_clock it counts as a launch that waits.
- */
+/* Waits until nothing is being compiled, which stops engine_event_clock as a launch would. */
 void engine_await_compiler(void);
+/* Loads what has been compiled. A thread that waits for a launch must call this now and then, since
+ * no other can load code while it runs a library's constructor or destructor. */
+void engine_help_compiler(void);
 
 /* ---- Launches ---- */
 

@@ -1,6 +1,7 @@
 #include "engine/faults.h"
 
 #include "base/machine.h"
+#include "base/settings.h"
 #include "base/vec.h"
 #include "engine/window.h"
 
@@ -11,6 +12,7 @@
 #include <unistd.h>
 
 enum { HANDLER_STACK_BYTES = 256 << 10, NULL_PAGES = 1 << 20 };
+enum { WAIT_MICROSECONDS = 1000, WAITS_BEFORE_INTERRUPTING = 100 };
 
 typedef struct {
     int number;
@@ -22,15 +24,25 @@ typedef struct {
 static Signal signals[] = {
     {.number = SIGSEGV}, {.number = SIGBUS}, {.number = SIGILL}, {.number = SIGFPE}};
 
+typedef struct {
+    alignas(64) pthread_t thread;
+    Block *blamed;
+    const EngineContext *_Atomic context; /* the blamed block's, for other workers to compare */
+} Suspect;
+
+static Suspect suspects[SETTINGS_MAX_THREADS]; /* by worker */
+
 /* Not thread-local: in a library that was opened late, a handler's first use of that allocates, and
  * the model that does not can keep the library from opening. */
-static pthread_key_t blamed_key;
-static pthread_once_t key_creation = PTHREAD_ONCE_INIT;
+static pthread_key_t suspect_key;
 
-static void create_key(void) { pthread_key_create(&blamed_key, NULL); }
+static void create_key(void) { pthread_key_create(&suspect_key, NULL); }
 
 void faults_blame(Block *block) {
-    pthread_setspecific(blamed_key, block);
+    Suspect *self = pthread_getspecific(suspect_key);
+    self->blamed = block;
+    atomic_store_explicit(&self->context, block ? block->launch->context : NULL,
+                          memory_order_release);
     if (block) ownership_exclude(block->launch->closed_devices);
 }
 
@@ -90,8 +102,21 @@ static void forward(Signal *signal, siginfo_t *info, void *context) {
         earlier.sa_handler(signal->number);
 }
 
+/* Only the kernel's own code can be left: a service may hold a lock. */
+static void stop_if_failed(Block *block, const void *context) {
+    const LoadedCode *code = &block->code->loaded;
+    uintptr_t at = machine_next_instruction(context);
+    if (at >= code->start && at < code->end && engine_context_status(block->launch->context))
+        block_fail(block, ENGINE_STOPPED, "stopped");
+}
+
 static void on_signal(int number, siginfo_t *info, void *context) {
-    Block *blamed = pthread_getspecific(blamed_key);
+    const Suspect *self = pthread_getspecific(suspect_key);
+    Block *blamed = self ? self->blamed : NULL;
+    if (info->si_code == SI_QUEUE && info->si_value.sival_ptr == suspects) {
+        if (blamed) stop_if_failed(blamed, context);
+        return;
+    }
     if (blamed && !was_sent(info)) fail_block(blamed, info, context);
     if (number == SIGSEGV && !was_sent(info) && window_holds((uintptr_t)info->si_addr)) {
         static const char message[] =
@@ -104,6 +129,7 @@ static void on_signal(int number, siginfo_t *info, void *context) {
 
 void faults_claim_signals(void) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static pthread_once_t key_creation = PTHREAD_ONCE_INIT;
     static bool installed;
     pthread_once(&key_creation, create_key);
     struct sigaction found;
@@ -111,7 +137,7 @@ void faults_claim_signals(void) {
 
     /* A kernel's fault leaves the handler by a jump, so the signal must not be blocked in it. */
     struct sigaction ours = {.sa_sigaction = on_signal,
-                             .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+                             .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART};
     pthread_mutex_lock(&lock);
     for (Signal *signal = signals; signal < signals + COUNT_OF(signals); signal++) {
         sigaction(signal->number, NULL, &found);
@@ -124,8 +150,22 @@ void faults_claim_signals(void) {
     pthread_mutex_unlock(&lock);
 }
 
-void faults_adopt_thread(void) {
-    pthread_once(&key_creation, create_key);
+void faults_stop_others(const EngineContext *context) {
+    unsigned waits = 0;
+    for (const Suspect *other = suspects; other < suspects + settings()->threads; other++) {
+        while (other->context == context) {
+            if (++waits > WAITS_BEFORE_INTERRUPTING) {
+                faults_claim_signals();
+                pthread_sigqueue(other->thread, SIGSEGV, (union sigval){.sival_ptr = suspects});
+            }
+            usleep(WAIT_MICROSECONDS);
+        }
+    }
+}
+
+void faults_adopt_thread(unsigned worker) {
+    suspects[worker].thread = pthread_self();
+    pthread_setspecific(suspect_key, &suspects[worker]);
     stack_t stack;
     /* A sanitizer may have given the thread one. */
     if (sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_DISABLE) {

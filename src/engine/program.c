@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/queue.h>
 
 struct EngineProgram {
     const PtxModule *module;
@@ -16,10 +17,9 @@ struct EngineProgram {
     size_t length;
 
     pthread_mutex_t lock;
-    pthread_cond_t compiled;
-    unsigned compiling; /* guarded by lock */
-    bool hashed;        /* likewise */
+    bool hashed; /* guarded by lock */
     Hash hash;
+    atomic_uint unfinished; /* versions; it falls under compilers_lock */
 
     EngineKernel kernels[]; /* by PtxFunction.index */
 };
@@ -32,28 +32,10 @@ EngineProgram *engine_program_create(const PtxModule *module, const char *text, 
     program->text = text;
     program->length = strnlen(text, length);
     pthread_mutex_init(&program->lock, NULL);
-    pthread_cond_init(&program->compiled, NULL);
     for (uint32_t i = 0; i < module->function_count; i++)
         program->kernels[i] =
             (EngineKernel){.program = program, .module = module, .function = module->functions[i]};
     return program;
-}
-
-void engine_program_destroy(EngineProgram *program) {
-    if (!program) return;
-    pthread_mutex_lock(&program->lock);
-    while (program->compiling) pthread_cond_wait(&program->compiled, &program->lock);
-    pthread_mutex_unlock(&program->lock);
-    for (uint32_t i = 0; i < program->module->function_count; i++) {
-        for (int version = 0; version <= KERNEL_MAX_SHAPES; version++) {
-            Code *code = program->kernels[i].versions[version];
-            if (code) code_unload(&code->loaded);
-            free(code);
-        }
-    }
-    pthread_cond_destroy(&program->compiled);
-    pthread_mutex_destroy(&program->lock);
-    free(program);
 }
 
 EngineKernel *engine_program_kernel(EngineProgram *program, const PtxFunction *kernel) {
@@ -62,15 +44,79 @@ EngineKernel *engine_program_kernel(EngineProgram *program, const PtxFunction *k
 
 /* ---- Compiling: a thread for each version, and no more at work than there are workers ---- */
 
-static pthread_mutex_t compilers_lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t compiler_free = PTHREAD_COND_INITIALIZER;
-static pthread_cond_t all_compiled = PTHREAD_COND_INITIALIZER;
-static unsigned compilers;     /* guarded by compilers_lock */
-static atomic_uint unfinished; /* versions */
+/* Code that is compiled but not loaded. The loader may be held by a constructor that waits for this
+ * very kernel, so whoever waits tries to load it too, and the first to succeed ends the version. */
+typedef struct Loading {
+    LIST_ENTRY(Loading) link;
+    Code *code; /* NULL once it has been ended */
+    CodeFile file;
+    unsigned loaders;
+} Loading;
 
-static void finish_version(void) {
+static pthread_mutex_t compilers_lock = PTHREAD_MUTEX_INITIALIZER; /* guards these and a Loading */
+static pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t compiler_free = PTHREAD_COND_INITIALIZER;
+static LIST_HEAD(, Loading) loadings;
+static unsigned compilers;
+static atomic_uint unfinished; /* versions; read and raised without the lock */
+
+static void count_finished(EngineProgram *program) {
     pthread_mutex_lock(&compilers_lock);
-    if (--unfinished == 0) pthread_cond_broadcast(&all_compiled);
+    unfinished--;
+    program->unfinished--;
+    pthread_cond_broadcast(&progress);
+    pthread_mutex_unlock(&compilers_lock);
+}
+
+static void end_version(Code *code) {
+    EngineProgram *program = code->kernel->program;
+    pthread_mutex_lock(&program->lock);
+    code->state = code->loaded.info ? CODE_READY : CODE_FAILED;
+    CodeWaiter *waiter = code->waiters;
+    pthread_mutex_unlock(&program->lock);
+    while (waiter) {
+        CodeWaiter *next = waiter->next;
+        waiter->resume(waiter);
+        waiter = next;
+    }
+    count_finished(program);
+}
+
+/* Called with compilers_lock, which it gives up meanwhile. */
+static void load(Loading *loading) {
+    LoadedCode loaded;
+    Diagnostic failure = {0};
+    loading->loaders++;
+    pthread_mutex_unlock(&compilers_lock);
+    code_load(&loading->file, &loaded, &failure);
+
+    pthread_mutex_lock(&compilers_lock);
+    Code *code = loading->code;
+    loading->code = NULL;
+    if (code) LIST_REMOVE(loading, link);
+    if (!--loading->loaders) {
+        code_file_free(&loading->file);
+        free(loading);
+    }
+    pthread_mutex_unlock(&compilers_lock);
+    if (code) {
+        code->loaded = loaded;
+        code->failure = failure;
+        end_version(code);
+    } else {
+        code_unload(&loaded);
+    }
+    pthread_mutex_lock(&compilers_lock);
+}
+
+static void await_versions(const atomic_uint *count) {
+    pthread_mutex_lock(&compilers_lock);
+    while (*count) {
+        if (LIST_EMPTY(&loadings))
+            pthread_cond_wait(&progress, &compilers_lock);
+        else
+            load(LIST_FIRST(&loadings));
+    }
     pthread_mutex_unlock(&compilers_lock);
 }
 
@@ -78,23 +124,27 @@ bool engine_is_compiling(void) { return unfinished != 0; }
 
 void engine_await_compiler(void) {
     queue_count_compiling(1);
-    pthread_mutex_lock(&compilers_lock);
-    while (unfinished) pthread_cond_wait(&all_compiled, &compilers_lock);
-    pthread_mutex_unlock(&compilers_lock);
+    await_versions(&unfinished);
     queue_count_compiling(-1);
 }
 
-static bool load_in_turn(const CodeRequest *request, Code *code) {
+void engine_help_compiler(void) {
+    pthread_mutex_lock(&compilers_lock);
+    while (!LIST_EMPTY(&loadings)) load(LIST_FIRST(&loadings));
+    pthread_mutex_unlock(&compilers_lock);
+}
+
+static bool find_in_turn(const CodeRequest *request, CodeFile *file, Diagnostic *failure) {
     pthread_mutex_lock(&compilers_lock);
     while (compilers == settings()->threads) pthread_cond_wait(&compiler_free, &compilers_lock);
     compilers++;
     pthread_mutex_unlock(&compilers_lock);
-    bool loaded = code_load(request, &code->loaded, &code->failure);
+    bool found = code_find(request, file, failure);
     pthread_mutex_lock(&compilers_lock);
     compilers--;
     pthread_cond_signal(&compiler_free);
     pthread_mutex_unlock(&compilers_lock);
-    return loaded;
+    return found;
 }
 
 static Hash program_hash(EngineProgram *program) {
@@ -114,20 +164,21 @@ static void *compile(void *argument) {
                            .kernel = code->kernel->function->name,
                            .checked = engine_observer != NULL};
     memcpy(request.block_size, code->block_size, sizeof request.block_size);
-    bool loaded = load_in_turn(&request, code);
-
-    pthread_mutex_lock(&program->lock);
-    code->state = loaded ? CODE_READY : CODE_FAILED;
-    CodeWaiter *waiter = code->waiters;
-    program->compiling--;
-    pthread_cond_broadcast(&program->compiled);
-    pthread_mutex_unlock(&program->lock);
-    while (waiter) {
-        CodeWaiter *next = waiter->next;
-        waiter->resume(waiter);
-        waiter = next;
+    CodeFile file = {0};
+    Loading *loading =
+        find_in_turn(&request, &file, &code->failure) ? malloc(sizeof *loading) : NULL;
+    if (!loading) {
+        diagnose(&code->failure, "out of memory");
+        code_file_free(&file);
+        end_version(code);
+        return NULL;
     }
-    finish_version();
+    *loading = (Loading){.code = code, .file = file};
+    pthread_mutex_lock(&compilers_lock);
+    LIST_INSERT_HEAD(&loadings, loading, link);
+    pthread_cond_broadcast(&progress);
+    load(loading);
+    pthread_mutex_unlock(&compilers_lock);
     return NULL;
 }
 
@@ -160,12 +211,12 @@ static Code *add_version(EngineKernel *kernel, int place, const uint32_t block_s
     code->kernel = kernel;
     if (place < KERNEL_MAX_SHAPES) memcpy(code->block_size, block_size, sizeof code->block_size);
     unfinished++;
+    kernel->program->unfinished++;
     if (!thread_start("heddle-compile", compile, code, 0)) {
-        finish_version();
+        count_finished(kernel->program);
         free(code);
         return NULL;
     }
-    kernel->program->compiling++;
     kernel->versions[place] = code;
     return code;
 }
@@ -200,4 +251,18 @@ void code_await(Code *code, CodeWaiter *waiter) {
     }
     pthread_mutex_unlock(&program->lock);
     if (!compiling) waiter->resume(waiter);
+}
+
+void engine_program_destroy(EngineProgram *program) {
+    if (!program) return;
+    await_versions(&program->unfinished);
+    for (uint32_t i = 0; i < program->module->function_count; i++) {
+        for (int version = 0; version <= KERNEL_MAX_SHAPES; version++) {
+            Code *code = program->kernels[i].versions[version];
+            if (code) code_unload(&code->loaded);
+            free(code);
+        }
+    }
+    pthread_mutex_destroy(&program->lock);
+    free(program);
 }

@@ -40,8 +40,9 @@ static void end_block(Block *block) {
 static void abandon_block(Block *block) {
     faults_blame(NULL);
     for (size_t i = 0; i < POSTPONED_ADDRESSES; i++) block->abi.postponed[i].count = 0;
-    block_report_failure(block);
+    bool is_first = block_report_failure(block);
     end_block(block);
+    if (is_first) faults_stop_others(block->launch->context);
 }
 
 /* ---- Starting blocks ---- */
@@ -154,7 +155,7 @@ static bool go_round(Worker *worker) {
 
 static void *work(void *argument) {
     Worker *worker = this_worker = argument;
-    faults_adopt_thread();
+    faults_adopt_thread(worker->index);
     for (;;) {
         if (go_round(worker)) continue;
         Job *job =

@@ -25,6 +25,16 @@ __global__ void spin_unless_last(volatile int *flag, int *bad) {
     while (!*flag) continue;
 }
 
+// The fault comes only once the other block is in a loop that looks like work.
+__global__ void fault_beside_endless(volatile int *started, int *bad, unsigned odd) {
+    if (blockIdx.x == 0) {
+        *started = 1;
+        while (odd) asm volatile("mul.lo.u32 %0, %0, 3;" : "+r"(odd));
+    }
+    while (!*started) continue;
+    *bad = 1;
+}
+
 __global__ void wild_shared(int *out, int index) {
     __shared__ volatile int slots[32];
     *out = slots[index];
@@ -74,6 +84,7 @@ int main(int, char **words) {
         cudaDeviceSetLimit(cudaLimitStackSize, 128 << 10), recurse<<<1, 1>>>(device, 1000);
     if (is("deadlock")) wait_for_missing_lanes<<<1, 32>>>(device);
     if (is("spinners")) spin_unless_last<<<4, 32>>>(device, nullptr);
+    if (is("beside-endless")) fault_beside_endless<<<2, 1>>>(device, nullptr, 1);
     if (is("free-twice")) free_twice<<<1, 1>>>();
     if (is("print")) print<<<1, 1>>>(nullptr, 1e-40f);
     if (is("bad-string")) print<<<1, 1>>>((const char *)on_heap, 0);

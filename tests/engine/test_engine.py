@@ -49,11 +49,12 @@ class Faults(unittest.TestCase):
             ("overflow", "IllegalAddress", "recurse", "stack overflow"),
             ("deadlock", "LaunchTimeout", "wait_for_missing_lanes", "endings.cu:"),
             ("spinners", "IllegalAddress", "spin_unless_last", "block (3,0,0)"),
+            ("beside-endless", "IllegalAddress", "fault_beside_endless", "block (1,0,0)"),
             ("free-twice", "IllegalAddress", "free_twice", "free of"),
             ("bad-string", "IllegalAddress", "print", "host pointer"),
         ]:
             with self.subTest(case):
-                output, errors, status = run(case)
+                output, errors, status = run(case, HEDDLE_THREADS="2")
                 self.assertEqual((output, status), (f"cudaError{error}\n", 0))
                 self.assertEqual(errors.count("\n"), 1)
                 self.assertIn(f"kernel '{kernel}'", errors)
