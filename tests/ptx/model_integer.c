@@ -128,6 +128,7 @@ static bool moved_bit(const Case *c, uint64_t i, unsigned bits) {
     bool extends = is_signed(c->form->types[0]);
     uint64_t top = bits - 1, limit = HAS(wrap) ? 31 : UINT32_MAX;
     uint64_t funnel = HAS(wrap) ? in[2] & 31 : in[2] > 32 ? 32 : in[2];
+    uint64_t field = bits == 32 ? 0xff : UINT32_MAX; /* as in ptxas's machine code */
     switch (c->form->op) {
     case OP_LOP3: return bit(0xb4, 4 * bit(in[0], i) + 2 * bit(in[1], i) + bit(in[2], i));
     case OP_SHL: return bit(in[0], i - in[1]);
@@ -135,11 +136,11 @@ static bool moved_bit(const Case *c, uint64_t i, unsigned bits) {
     case OP_SHF: return bit(in[0] | in[1] << 32, HAS(l) ? i + 32 - funnel : i + funnel);
     case OP_BREV: return bit(in[0], top - i);
     case OP_BFI: {
-        uint64_t offset = i - (in[2] & 0xff);
-        return offset < (in[3] & 0xff) ? bit(in[0], offset) : bit(in[1], i);
+        uint64_t offset = i - (in[2] & field);
+        return offset < (in[3] & field) ? bit(in[0], offset) : bit(in[1], i);
     }
     case OP_BFE: {
-        uint64_t position = in[1] & 0xff, length = in[2] & 0xff, last = position + length - 1;
+        uint64_t position = in[1] & field, length = in[2] & field, last = position + length - 1;
         if (i < length && position + i <= top) return bit(in[0], position + i);
         return extends && length && bit(in[0], last < top ? last : top);
     }

@@ -95,15 +95,20 @@ static Value extend_field(Lifter *l, Value value, Value length, bool as_signed) 
     return shift(l, LLVMAShr, shift(l, LLVMShl, value, unused), unused);
 }
 
+/* The manual takes the low byte of a position or length, but ptxas does so only for 32 bits. */
+static Value field_bound(Lifter *l, unsigned index) {
+    return bits_of(l->form->types[0]) == 32 ? AND(input(l, index), 0xff) : input(l, index);
+}
+
 void lift_bfe(Lifter *l) {
     bool as_signed = is_signed(l->form->types[0]);
-    Value field = shift(l, as_signed ? LLVMAShr : LLVMLShr, input(l, 1), AND(input(l, 2), 0xff));
-    output(l, 0, extend_field(l, field, AND(input(l, 3), 0xff), as_signed));
+    Value field = shift(l, as_signed ? LLVMAShr : LLVMLShr, input(l, 1), field_bound(l, 2));
+    output(l, 0, extend_field(l, field, field_bound(l, 3), as_signed));
 }
 
 void lift_bfi(Lifter *l) {
-    Value field = input(l, 1), rest = input(l, 2), position = AND(input(l, 3), 0xff);
-    Value ones = low_ones(l, LLVMTypeOf(rest), AND(input(l, 4), 0xff));
+    Value field = input(l, 1), rest = input(l, 2), position = field_bound(l, 3);
+    Value ones = low_ones(l, LLVMTypeOf(rest), field_bound(l, 4));
     Value mask = shift(l, LLVMShl, ones, position);
     output(l, 0, OR(AND(shift(l, LLVMShl, field, position), mask), AND(rest, NOT(mask))));
 }
