@@ -30,6 +30,8 @@ MachineIdentity machine_identity(void);
 void machine_relax(void);
 /* Round to nearest, keep subnormals and trap on nothing, whatever this thread inherited. */
 void machine_reset_floats(void);
+/* The same, but subnormal operands and results become zero. */
+void machine_flush_floats(void);
 /* From the third argument of a SIGSEGV handler. */
 bool machine_fault_was_write(const void *signal_context);
 uintptr_t machine_next_instruction(const void *signal_context);

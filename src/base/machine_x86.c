@@ -42,6 +42,10 @@ void machine_relax(void) { _mm_pause(); }
 
 void machine_reset_floats(void) { _mm_setcsr(_MM_MASK_MASK); }
 
+void machine_flush_floats(void) {
+    _mm_setcsr(_MM_MASK_MASK | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+}
+
 bool machine_fault_was_write(const void *signal_context) {
     enum { PAGE_FAULT_WRITE = 2 };
     const ucontext_t *context = signal_context;

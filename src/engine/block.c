@@ -1,6 +1,7 @@
 #include "engine/block.h"
 
 #include "base/demangle.h"
+#include "base/machine.h"
 #include "base/settings.h"
 #include "engine/context.h"
 #include "engine/window.h"
@@ -108,6 +109,7 @@ bool block_prepare(Block *block, const EngineLaunch *launch, Code *code, uint64_
     block->launch = launch;
     block->code = code;
     block->entry = info->entry;
+    block->flushing_mode = info->flushing_mode;
     block->warp_count = warps;
     memset(block->first_lanes, 0, sizeof block->first_lanes);
     memset(block->first_lanes, 0xff, warps * sizeof *block->first_lanes);
@@ -127,6 +129,7 @@ void block_fail(Block *block, EngineStatus status, const char *format, ...) {
     vsnprintf(block->cause, sizeof block->cause, format, arguments);
     va_end(arguments);
     block->failure = status;
+    machine_reset_floats();
     siglongjmp(block->escape, 1);
 }
 

@@ -35,6 +35,7 @@ typedef struct {
     const EngineLaunch *launch;
     Code *code;
     KernelEntry *entry;
+    bool flushing_mode;
     uint32_t warp_count;
     uint32_t first_lanes[BLOCK_MAX_WARPS];
 

@@ -4,6 +4,7 @@
 #include "engine/scheduler.h"
 
 #include "base/lanes.h"
+#include "base/machine.h"
 #include "engine/collectives.h"
 
 #include <string.h>
@@ -67,7 +68,11 @@ static uint32_t call(Block *block, uint32_t label, uint32_t first_warp, uint32_t
     block->abi.end_warp = end_warp;
     block->abi.spin_budget = quantum;
     block->abi.scheduled = !has_all_lanes;
-    return block->entry(&block->abi, label);
+    if (!block->flushing_mode) return block->entry(&block->abi, label);
+    machine_flush_floats();
+    uint32_t barrier_label = block->entry(&block->abi, label);
+    machine_reset_floats();
+    return barrier_label;
 }
 
 /* Brings the records of warps that have just run up to date. */

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/lanes.h"
+#include "base/machine.h"
 #include "base/settings.h"
 #include "engine/block.h"
 #include "engine/context.h"
@@ -116,6 +117,7 @@ void block_service(KernelBlock *abi, uint32_t warp, uint32_t service, uint32_t l
         engine_observer->service(block->check, warp, service, lanes, rows);
         return;
     }
+    if (block->flushing_mode) machine_reset_floats();
     switch (service) {
     case SERVICE_PRINTF: serve_printf(block, lanes, rows); break;
     case SERVICE_ASSERT: serve_assert(block, warp, lanes, rows);
@@ -129,4 +131,5 @@ void block_service(KernelBlock *abi, uint32_t warp, uint32_t service, uint32_t l
     case SERVICE_ROUND_DOUBLE: serve_round_double(lanes, rows); break;
     default: texture_service(abi, warp, service, lanes, rows);
     }
+    if (block->flushing_mode) machine_flush_floats();
 }

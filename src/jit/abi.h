@@ -143,8 +143,9 @@ typedef uint32_t KernelEntry(KernelBlock *block, uint32_t label);
 typedef struct {
     KernelEntry *entry;
     uint32_t frame_bytes;
-    uint32_t local_bytes; /* for each thread, without the call stack */
-    uint32_t uses_stack;  /* recursion needs the context's stack limit on top of local_bytes */
+    uint32_t local_bytes;   /* for each thread, without the call stack */
+    uint32_t uses_stack;    /* recursion needs the context's stack limit on top of local_bytes */
+    uint32_t flushing_mode; /* the processor must flush subnormal operands and results for it */
 } KernelInfo;
 
 #define KERNEL_INFO_SYMBOL "heddle_kernel"

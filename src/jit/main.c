@@ -102,6 +102,7 @@ static bool compile(const PtxModule *module, Request *request, Diagnostic *diagn
     if (options->dump_after && strcmp(options->dump_after, "lift") == 0) LLVMDumpModule(target);
     options->local_bytes = lifted.local_bytes;
     options->uses_stack = lifted.uses_stack;
+    options->flushing_mode = lifted.flushing_mode;
     LLVMMemoryBufferRef object = widen_kernel(lifted.function, options, diagnostic);
     if (!object) return false;
     bool is_linked = link_object(object, request->output, diagnostic);

@@ -26,6 +26,10 @@ void add_attribute(LLVMValueRef function, const char *name, uint64_t value) {
                             LLVMCreateEnumAttribute(context, kind, value));
 }
 
+void assume_flushing_mode(LLVMValueRef function) {
+    LLVMAddTargetDependentFunctionAttr(function, "denormal-fp-math", "preserve-sign");
+}
+
 static void describe(LLVMValueRef function, Primitive primitive, Touches touches) {
     add_attribute(function, "nounwind", 0);
     add_attribute(function, "memory", touches);

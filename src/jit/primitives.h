@@ -99,6 +99,9 @@ void build_fault_if(LLVMBuilderRef builder, LLVMValueRef condition, KernelFault 
 /* One of the attributes that LLVM knows by name. */
 void add_attribute(LLVMValueRef function, const char *name, uint64_t value);
 
+/* Tells LLVM's folding about KernelInfo.flushing_mode. */
+void assume_flushing_mode(LLVMValueRef function);
+
 /* ---- Reading primitives back ---- */
 
 typedef enum {

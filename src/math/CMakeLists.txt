@@ -1,11 +1,12 @@
 # The device math library, as bitcode that heddle-cc links into each program.
-# "dynamic" lets a function take its caller's treatment of subnormal numbers.
+# A function takes its caller's treatment of subnormal numbers: hence "dynamic", and no reflection.
 set(flags -x cuda -std=c++17 -O2 --cuda-device-only --cuda-gpu-arch=sm_75 --cuda-feature=+ptx78
     --cuda-path=${CMAKE_CURRENT_BINARY_DIR} -nocudainc -nocudalib -nostdinc -fno-math-errno
     -ffp-contract=off -fno-slp-vectorize -Xclang -fdenormal-fp-math-f32=dynamic -Wall -Wextra
-    -I${PROJECT_SOURCE_DIR}/include/cuda)
+    -mllvm -nvvm-reflect-enable=false -I${PROJECT_SOURCE_DIR}/include/cuda)
 file(GLOB headers *.h ${PROJECT_SOURCE_DIR}/include/cuda/host_defines.h
      ${PROJECT_SOURCE_DIR}/include/cuda/crt/math_table.h
+     ${PROJECT_SOURCE_DIR}/include/cuda/crt/flushing.h
      ${PROJECT_SOURCE_DIR}/include/cuda/crt/float_intrinsics.h)
 
 foreach(library heddle_math heddle_fast_math)

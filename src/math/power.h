@@ -35,7 +35,7 @@ template <class T> MATH T pow(T x, T y) {
     return y == 0 ? 1 : result;
 }
 
-MATH float rsqrt(float x) { return __nvvm_rsqrt_approx_f(x); }
+MATH float rsqrt(float x) { return __HEDDLE_INSTRUCTION_f(rsqrt_approx, x); }
 MATH double rsqrt(double x) { return 1 / sqrt(x); }
 
 /* |x| = value 8^exponent, and the value's reciprocal cube root to half of T's precision. */

@@ -5,6 +5,7 @@
  * addition, across the call too. Where the rounding matters, sum() and product() forbid that. */
 #pragma once
 
+#include "crt/flushing.h"
 #include "host_defines.h"
 
 #define MATH static __device__ __forceinline__
@@ -42,9 +43,9 @@ template <class T> MATH T from_bits(Bits<T> bits) { return __builtin_bit_cast(T,
 template <class T> MATH bool sign_bit(T x) { return bits_of(x) < 0; }
 
 #define INSTRUCTIONS(T, f, t)                                                                      \
-    MATH T sum(T x, T y) { return __nvvm_add_rn_##t(x, y); }                                       \
-    MATH T product(T x, T y) { return __nvvm_mul_rn_##t(x, y); }                                   \
-    MATH T quotient(T x, T y) { return __nvvm_div_rn_##t(x, y); }                                  \
+    MATH T sum(T x, T y) { return __HEDDLE_INSTRUCTION_##t(add_rn, x, y); }                        \
+    MATH T product(T x, T y) { return __HEDDLE_INSTRUCTION_##t(mul_rn, x, y); }                    \
+    MATH T quotient(T x, T y) { return __HEDDLE_INSTRUCTION_##t(div_rn, x, y); }                   \
     MATH long long llrint(T x) { return __nvvm_##t##2ll_rn(x); }                                   \
     MATH T fma(T x, T y, T z) { return __builtin_fma##f(x, y, z); }                                \
     MATH T copysign(T x, T y) { return __builtin_copysign##f(x, y); }                              \

@@ -18,7 +18,23 @@ __global__ void approximations(float subnormal) {
     EXPECT(__float_as_int(subnormal * x) == 0);
 }
 
+/* With only floats, this one runs in the processor's flushing mode. */
+__global__ void intrinsics(float subnormal, float least_normal) {
+    EXPECT(__float_as_int(__fadd_rn(subnormal, subnormal)) == 0);
+    EXPECT(__float_as_int(__fmul_rn(least_normal, 0.5f)) == 0);
+    EXPECT(__float_as_int(__fdividef(least_normal, 2)) == 0);
+    EXPECT(__float_as_int(__expf(-90 + subnormal)) == 0 && isinf(rsqrtf(subnormal)));
+    EXPECT(__float_as_int(fmaxf(subnormal, -1)) == 0 && __float2int_ru(subnormal) == 0);
+}
+
+__global__ void doubles_keep_theirs(float subnormal, double tiny) {
+    EXPECT(__float_as_int(subnormal * 3) == 0 && tiny * 3 > 0);
+    EXPECT(__float_as_int(__fmaf_ieee_rn(subnormal, 1, 0)) != 0);
+}
+
 int main() {
     approximations<<<1, 128>>>(1e-39f);
+    intrinsics<<<1, 32>>>(1e-39f, 0x1p-126f);
+    doubles_keep_theirs<<<1, 32>>>(1e-39f, 1e-310);
     return verdict();
 }

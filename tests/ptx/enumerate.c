@@ -30,9 +30,8 @@ static unsigned batch_size(PtxOp op) {
 
 static size_t common_divisor(size_t a, size_t b) { return b ? common_divisor(b, a % b) : a; }
 
-static void visit_row(PtxOp op, const PtxRow *row, BatchVisitor *visit, void *context) {
-    Mnemonics mnemonics = {0};
-    spell(ptx_opcodes[op].name, row->modifiers, &mnemonics);
+static void visit_forms(PtxOp op, const PtxRow *row, Mnemonics mnemonics, BatchVisitor *visit,
+                        void *context) {
     size_t total = mnemonics.count * (strchr(row->operands, '?') ? 2 : 1);
     /* Taking forms a golden section apart gives every batch a mix of the row's modifiers. */
     size_t stride = total * 618 / 1000 + 1, size = batch_size(op);
@@ -58,6 +57,23 @@ static void visit_row(PtxOp op, const PtxRow *row, BatchVisitor *visit, void *co
         VEC_FREE(&batch->sources);
     }
     free(batch);
+}
+
+static bool flushes_nearest_floats(const char *mnemonic) {
+    return strstr(mnemonic, ".ftz") && ends_with(mnemonic, ".f32") && !strstr(mnemonic, ".rz.") &&
+           !strstr(mnemonic, ".rm.") && !strstr(mnemonic, ".rp.");
+}
+
+static void visit_row(PtxOp op, const PtxRow *row, BatchVisitor *visit, void *context) {
+    Mnemonics mnemonics = {0}, flushing = {0};
+    spell(ptx_opcodes[op].name, row->modifiers, &mnemonics);
+    visit_forms(op, row, mnemonics, visit, context);
+    /* A kernel with only such forms runs in another mode of the processor. */
+    VEC_EACH (mnemonic, &mnemonics)
+        if (flushes_nearest_floats(*mnemonic) && !VEC_PUSH(&flushing, *mnemonic))
+            give_up("out of memory");
+    if (flushing.count) visit_forms(op, row, flushing, visit, context);
+    VEC_FREE(&flushing);
     VEC_EACH (mnemonic, &mnemonics) free(*mnemonic);
     VEC_FREE(&mnemonics);
 }

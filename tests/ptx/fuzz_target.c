@@ -26,6 +26,7 @@ static void compile(const PtxModule *module, const PtxFunction *kernel, size_t v
     if (lift_kernel(target, module, kernel, options.checked, &lifted, &diagnostic)) {
         options.local_bytes = lifted.local_bytes;
         options.uses_stack = lifted.uses_stack;
+        options.flushing_mode = lifted.flushing_mode;
         LLVMMemoryBufferRef object = widen_kernel(lifted.function, &options, &diagnostic);
         if (object) LLVMDisposeMemoryBuffer(object);
     }

@@ -24,8 +24,10 @@ static mpfr_rnd_t rounding_of(const Case *c) {
     return HAS(rp) || HAS(rpi) ? MPFR_RNDU : MPFR_RNDN;
 }
 
-/* A long double holds every operand exactly. OP_CVT only rounds. */
-static double rounded(PtxType type, mpfr_rnd_t mode, PtxOp op, long double a, double b, double c) {
+/* A long double holds every operand exactly. OP_CVT only rounds. A result is flushed before it is
+ * rounded to a subnormal's precision. */
+static double rounded(PtxType type, mpfr_rnd_t mode, bool flushes, PtxOp op, long double a,
+                      double b, double c) {
     Format f = format_of(type);
     MPFR_DECL_INIT(x, 64);
     MPFR_DECL_INIT(y, 64);
@@ -43,6 +45,8 @@ static double rounded(PtxType type, mpfr_rnd_t mode, PtxOp op, long double a, do
                : op == OP_SQRT ? mpfr_sqrt(result, x, mode)
                : op == OP_CVT  ? mpfr_set(result, x, mode)
                                : mpfr_fma(result, x, y, z, mode);
+    if (flushes && mpfr_regular_p(result) && mpfr_get_exp(result) < 2 - bias_of(f))
+        mpfr_set_zero(result, mpfr_sgn(result));
     mpfr_exp_t lowest = mpfr_get_emin(), highest = mpfr_get_emax();
     mpfr_set_emin(2 - bias_of(f) - f.mantissa_bits);
     mpfr_set_emax(bias_of(f) + 1 + (type == TYPE_E4M3X2));
@@ -57,20 +61,26 @@ static double rounded(PtxType type, mpfr_rnd_t mode, PtxOp op, long double a, do
 uint64_t nearest_sum(PtxType type, uint64_t a, uint64_t b, bool flushes) {
     double x = real_value(type, a), y = real_value(type, b);
     if (flushes) x = flushed(type, x), y = flushed(type, y);
-    double sum = rounded(type, MPFR_RNDN, OP_ADD, x, y, 0);
-    return real_bits(type, flushes ? flushed(type, sum) : sum);
+    return real_bits(type, rounded(type, MPFR_RNDN, flushes, OP_ADD, x, y, 0));
+}
+
+/* ptxas drops the .ftz of a conversion to f16. */
+static bool flushes_type(const Case *c, PtxType type) {
+    bool converts = c->form->op == OP_CVT;
+    return HAS(ftz) && (!converts || (type == TYPE_F32 && c->form->types[0] != TYPE_F16));
 }
 
 static double flushed_if_asked(const Case *c, PtxType type, double value) {
-    return HAS(ftz) && (c->form->op != OP_CVT || type == TYPE_F32) ? flushed(type, value) : value;
+    return flushes_type(c, type) ? flushed(type, value) : value;
 }
 
 static uint64_t finished(const Case *c, PtxType type, double value) {
     if (HAS(sat)) value = value > 1 ? 1 : value > 0 ? value : 0;
     if (HAS(relu) && value <= 0) value = 0;
-    double largest = type == TYPE_E4M3X2 ? 448 : rounded(type, MPFR_RNDZ, OP_CVT, 0x1p2000L, 0, 0);
+    double largest =
+        type == TYPE_E4M3X2 ? 448 : rounded(type, MPFR_RNDZ, false, OP_CVT, 0x1p2000L, 0, 0);
     if (HAS(satfinite) && fabs(value) > largest) value = copysign(largest, value);
-    return real_bits(type, flushed_if_asked(c, type, value));
+    return real_bits(type, value);
 }
 
 static double bound(const Case *c, double a, double b) {
@@ -101,7 +111,10 @@ static uint64_t computed(const Case *c, PtxType type, unsigned shift) {
     case OP_NEG: return real_bits(type, -x[0]);
     case OP_MIN:
     case OP_MAX: return real_bits(type, bound(c, x[0], x[1]));
-    default: return finished(c, type, rounded(type, rounding_of(c), c->form->op, x[0], x[1], x[2]));
+    default:
+        return finished(
+            c, type,
+            rounded(type, rounding_of(c), flushes_type(c, type), c->form->op, x[0], x[1], x[2]));
     }
 }
 
@@ -127,7 +140,9 @@ static uint64_t converted(const Case *c, PtxType to, PtxType from, uint64_t sour
     value = whole_number(c, value);
     /* A nudge away from zero turns ties to even into ties away. */
     if (HAS(rna)) value *= 1 + 0x1p-50L;
-    if (is_real(to)) return finished(c, to, rounded(to, rounding_of(c), OP_CVT, value, 0, 0));
+    if (is_real(to))
+        return finished(c, to,
+                        rounded(to, rounding_of(c), flushes_type(c, to), OP_CVT, value, 0, 0));
 
     Wide integer;
     if (isnan(value))

@@ -2,28 +2,30 @@
 #pragma once
 
 #include "../host_defines.h"
+#include "flushing.h"
 
-static __HEDDLE_DEVICE float __expf(float x) { return __nvvm_ex2_approx_f(x * 1.44269504f); }
-static __HEDDLE_DEVICE float __exp10f(float x) { return __nvvm_ex2_approx_f(x * 3.32192809f); }
-static __HEDDLE_DEVICE float __log2f(float x) { return __nvvm_lg2_approx_f(x); }
-static __HEDDLE_DEVICE float __logf(float x) { return __nvvm_lg2_approx_f(x) * 0.693147181f; }
-static __HEDDLE_DEVICE float __log10f(float x) { return __nvvm_lg2_approx_f(x) * 0.301029996f; }
-static __HEDDLE_DEVICE float __powf(float x, float y) {
-    return __nvvm_ex2_approx_f(y * __nvvm_lg2_approx_f(x));
-}
-static __HEDDLE_DEVICE float __sinf(float x) { return __nvvm_sin_approx_f(x); }
-static __HEDDLE_DEVICE float __cosf(float x) { return __nvvm_cos_approx_f(x); }
+__HEDDLE_DEVICE float __heddle_ex2(float x) { return __HEDDLE_INSTRUCTION_f(ex2_approx, x); }
+static __HEDDLE_DEVICE float __expf(float x) { return __heddle_ex2(x * 1.44269504f); }
+static __HEDDLE_DEVICE float __exp10f(float x) { return __heddle_ex2(x * 3.32192809f); }
+static __HEDDLE_DEVICE float __log2f(float x) { return __HEDDLE_INSTRUCTION_f(lg2_approx, x); }
+static __HEDDLE_DEVICE float __logf(float x) { return __log2f(x) * 0.693147181f; }
+static __HEDDLE_DEVICE float __log10f(float x) { return __log2f(x) * 0.301029996f; }
+static __HEDDLE_DEVICE float __powf(float x, float y) { return __heddle_ex2(y * __log2f(x)); }
+static __HEDDLE_DEVICE float __sinf(float x) { return __HEDDLE_INSTRUCTION_f(sin_approx, x); }
+static __HEDDLE_DEVICE float __cosf(float x) { return __HEDDLE_INSTRUCTION_f(cos_approx, x); }
 static __HEDDLE_DEVICE void __sincosf(float x, float *sine, float *cosine) {
     *sine = __sinf(x);
     *cosine = __cosf(x);
 }
-__HEDDLE_DEVICE float __fdividef(float x, float y) { return __nvvm_div_approx_f(x, y); }
+__HEDDLE_DEVICE float __fdividef(float x, float y) {
+    return __HEDDLE_INSTRUCTION_f(div_approx, x, y);
+}
 static __HEDDLE_DEVICE float __tanf(float x) { return __fdividef(__sinf(x), __cosf(x)); }
 static __HEDDLE_DEVICE float __tanhf(float x) {
     asm("tanh.approx.f32 %0, %0;" : "+f"(x));
     return x;
 }
-__HEDDLE_DEVICE float __saturatef(float x) { return __nvvm_saturate_f(x); }
+__HEDDLE_DEVICE float __saturatef(float x) { return __HEDDLE_INSTRUCTION_f(saturate, x); }
 __HEDDLE_FALLBACK __HEDDLE_DEVICE float saturate(float x) { return __saturatef(x); }
 __HEDDLE_FALLBACK __HEDDLE_DEVICE float fdividef(float x, float y) { return x / y; }
 __HEDDLE_FALLBACK __HEDDLE_DEVICE double fdivide(double x, double y) { return x / y; }
@@ -32,19 +34,32 @@ __HEDDLE_FALLBACK __HEDDLE_DEVICE double fdivide(double x, double y) { return x 
 __HEDDLE_DEVICE float __frsqrt_rn(float x) { return (float)(1.0 / __nvvm_sqrt_rn_d(x)); }
 
 #define __HEDDLE_ARITHMETIC(suffix, mode, T, t, fma)                                               \
-    __HEDDLE_DEVICE T __##t##add_##suffix(T x, T y) { return __nvvm_add_##mode##_##t(x, y); }      \
-    __HEDDLE_DEVICE T __##t##sub_##suffix(T x, T y) { return __nvvm_add_##mode##_##t(x, -y); }     \
-    __HEDDLE_DEVICE T __##t##mul_##suffix(T x, T y) { return __nvvm_mul_##mode##_##t(x, y); }      \
-    __HEDDLE_DEVICE T __##t##div_##suffix(T x, T y) { return __nvvm_div_##mode##_##t(x, y); }      \
-    __HEDDLE_DEVICE T __##t##rcp_##suffix(T x) { return __nvvm_rcp_##mode##_##t(x); }              \
-    __HEDDLE_DEVICE T __##t##sqrt_##suffix(T x) { return __nvvm_sqrt_##mode##_##t(x); }            \
-    __HEDDLE_DEVICE T fma(T x, T y, T z) { return __nvvm_fma_##mode##_##t(x, y, z); }
+    __HEDDLE_DEVICE T __##t##add_##suffix(T x, T y) {                                              \
+        return __HEDDLE_INSTRUCTION_##t(add_##mode, x, y);                                         \
+    }                                                                                              \
+    __HEDDLE_DEVICE T __##t##sub_##suffix(T x, T y) {                                              \
+        return __HEDDLE_INSTRUCTION_##t(add_##mode, x, -y);                                        \
+    }                                                                                              \
+    __HEDDLE_DEVICE T __##t##mul_##suffix(T x, T y) {                                              \
+        return __HEDDLE_INSTRUCTION_##t(mul_##mode, x, y);                                         \
+    }                                                                                              \
+    __HEDDLE_DEVICE T __##t##div_##suffix(T x, T y) {                                              \
+        return __HEDDLE_INSTRUCTION_##t(div_##mode, x, y);                                         \
+    }                                                                                              \
+    __HEDDLE_DEVICE T __##t##rcp_##suffix(T x) { return __HEDDLE_INSTRUCTION_##t(rcp_##mode, x); } \
+    __HEDDLE_DEVICE T __##t##sqrt_##suffix(T x) {                                                  \
+        return __HEDDLE_INSTRUCTION_##t(sqrt_##mode, x);                                           \
+    }                                                                                              \
+    __HEDDLE_DEVICE T fma(T x, T y, T z) { return __HEDDLE_INSTRUCTION_##t(fma_##mode, x, y, z); }
 
 /* PTX text, because LLVM turns some of its own conversions into casts, which do not saturate. */
 #define __HEDDLE_CONVERT(name, instruction, To, to, From, from)                                    \
     __HEDDLE_DEVICE To name(From x) {                                                              \
         To result;                                                                                 \
-        asm("cvt." instruction " %0, %1;" : "=" to(result) : from(x));                             \
+        if ((__is_same(To, float) || __is_same(From, float)) && __HEDDLE_FLUSHES)                  \
+            asm("cvt.ftz." instruction " %0, %1;" : "=" to(result) : from(x));                     \
+        else                                                                                       \
+            asm("cvt." instruction " %0, %1;" : "=" to(result) : from(x));                         \
         return result;                                                                             \
     }
 #define __HEDDLE_TO_INTEGERS(suffix, mode, T, type, from)                                          \
@@ -60,7 +75,7 @@ __HEDDLE_DEVICE float __frsqrt_rn(float x) { return (float)(1.0 / __nvvm_sqrt_rn
     __HEDDLE_ARITHMETIC(suffix, mode, float, f, __fmaf_##suffix)                                   \
     __HEDDLE_ARITHMETIC(suffix, mode, double, d, __fma_##suffix)                                   \
     __HEDDLE_DEVICE float __fmaf_ieee_##suffix(float x, float y, float z) {                        \
-        return __fmaf_##suffix(x, y, z);                                                           \
+        return __nvvm_fma_##mode##_f(x, y, z);                                                     \
     }                                                                                              \
     __HEDDLE_TO_INTEGERS(suffix, mode, float, "f32", "f")                                          \
     __HEDDLE_TO_INTEGERS(suffix, mode, double, "f64", "d")                                         \

@@ -44,7 +44,9 @@ static Value add(Lifter *l, PtxType type, const Value *x) {
 
 static Value multiply(Lifter *l, PtxType type, const Value *x) {
     if (needs_service(l, type)) return round_by_service(l, DOUBLE_MULTIPLY, x[0], x[1], x[1]);
-    return from_real(l, type, FMUL(working(l, type, x[0]), working(l, type, x[1])));
+    Value a = working(l, type, x[0]), b = working(l, type, x[1]), product = FMUL(a, b);
+    if (!flushes_by_doubling(l, type, product)) return from_real(l, type, product);
+    return from_real_and_double(l, type, product, FMUL(FADD(a, a), b));
 }
 
 static Value fuse(Lifter *l, PtxType type, const Value *x) {
@@ -54,9 +56,12 @@ static Value fuse(Lifter *l, PtxType type, const Value *x) {
         real[i] = working(l, type, x[i]);
         if (type == TYPE_BF16) real[i] = resize_real(l, real[i], l->f64);
     }
-    if (width_of(real[0]) == bits_of(type))
-        return from_real(l, type, FMA(real[0], real[1], real[2]));
-    return round_sum(l, type, FMUL(real[0], real[1]), real[2]);
+    if (width_of(real[0]) > bits_of(type))
+        return round_sum(l, type, FMUL(real[0], real[1]), real[2]);
+    Value sum = FMA(real[0], real[1], real[2]);
+    if (!flushes_by_doubling(l, type, sum)) return from_real(l, type, sum);
+    return from_real_and_double(l, type, sum,
+                                FMA(FADD(real[0], real[0]), real[1], FADD(real[2], real[2])));
 }
 
 static Value negate(Lifter *l, PtxType type, Value value) {
@@ -117,8 +122,7 @@ void lift_fma(Lifter *l) { lift_by_parts(l, fuse); }
 
 /* x86 makes negative NaNs, which print as "-nan". These operations are where programs get theirs,
  * and are slow enough to hide the cost of making them a GPU's. */
-static Value with_gpu_nan(Lifter *l, PtxType type, Value real) {
-    Value value = from_real(l, type, real);
+static Value with_gpu_nan(Lifter *l, PtxType type, Value value) {
     if (type != TYPE_F32 || has(l, MOD_approx) || has(l, MOD_full)) return value;
     return SELECT(IS_NAN(value), canonical_nan(l, l->f32), value);
 }
@@ -136,7 +140,12 @@ void lift_float_division(Lifter *l) {
     /* div.approx multiplies by a reciprocal, which vanishes for so large a divisor. */
     if (has(l, MOD_approx) && !is_reciprocal)
         b = SELECT(FIS(FABS(b), OGT, 0x1p126), FMUL(b, 0x1p126), b);
-    output(l, 0, with_gpu_nan(l, type, FDIV(working(l, type, a), b)));
+    a = working(l, type, a);
+    Value real = FDIV(a, b);
+    Value quotient = flushes_by_doubling(l, type, real)
+                         ? from_real_and_double(l, type, real, FDIV(FADD(a, a), b))
+                         : from_real(l, type, real);
+    output(l, 0, with_gpu_nan(l, type, quotient));
 }
 
 void lift_sqrt(Lifter *l) {
@@ -145,7 +154,7 @@ void lift_sqrt(Lifter *l) {
     if (needs_service(l, type))
         output(l, 0, round_by_service(l, DOUBLE_SQRT, a, a, a));
     else
-        output(l, 0, with_gpu_nan(l, type, CALL1("sqrt", working(l, type, a))));
+        output(l, 0, with_gpu_nan(l, type, from_real(l, type, CALL1("sqrt", working(l, type, a)))));
 }
 
 static Value change_sign(Lifter *l, PtxType type, const Value *x) {

@@ -227,6 +227,7 @@ static void emit_copy(Lifter *l, Copy *copy) {
 static void emit_kernel(Lifter *l) {
     Type type = LLVMFunctionType(LLVMVoidTypeInContext(l->context), NULL, 0, false);
     l->function = LLVMAddFunction(l->target, "thread", type);
+    if (l->flushing_mode) assume_flushing_mode(l->function);
     start_debug_info(l);
     Block slots = add_block(l);
     LLVMPositionBuilderAtEnd(l->slot_builder, slots);
@@ -253,6 +254,7 @@ static bool lift(Lifter *l, LiftedKernel *lifted) {
     need_memory(l, l->dynamic_shared_offset != PTX_UNPLACED);
     lifted->uses_stack = plan_kernel(l);
     lifted->local_bytes = ptx_align_up(l->plans[l->kernel->index]->component->local_bytes, 16);
+    lifted->flushing_mode = l->flushing_mode = !l->checked && suits_flushing_mode(l);
     emit_kernel(l);
     lifted->function = l->function;
     return true;

@@ -15,7 +15,7 @@ enum {
 typedef struct {
     LLVMValueRef function;
     uint32_t local_bytes; /* as in KernelInfo */
-    bool uses_stack;
+    bool uses_stack, flushing_mode;
 } LiftedKernel;
 
 /* Adds the function to `target`. A checked kernel calls the checker's hooks of services.h. */

@@ -125,7 +125,8 @@ typedef struct {
     Region outlined;
     VEC(Region *) regions;
     Copy *pending;
-    Map flushed; /* floats that are known not to be subnormal */
+    bool flushing_mode; /* as in KernelInfo */
+    Map flushed;        /* floats that are known not to be subnormal */
 
     /* What is being emitted. */
     Copy *copy;
@@ -150,6 +151,9 @@ Flow analyse_flow(Lifter *l, const PtxFunction *function);
 /* Fills in l->plans. Returns whether any function is recursive. */
 bool plan_kernel(Lifter *l);
 unsigned saved_bytes(const PtxBody *body, uint32_t index);
+
+/* subnormals.c */
+bool suits_flushing_mode(const Lifter *l);
 
 /* debug.c */
 void start_debug_info(Lifter *l);
@@ -249,6 +253,10 @@ Value to_real(Lifter *l, PtxType type, Value value);
 /* The way back, through the instruction's rounding, flushing and clamping. */
 Value round_to(Lifter *l, PtxType type, Exact exact);
 Value from_real(Lifter *l, PtxType type, Value real);
+/* Whether from_real needs help to flush this result exactly, and from_real with that help: the
+ * same operation's result with twice the operands. */
+bool flushes_by_doubling(const Lifter *l, PtxType type, Value real);
+Value from_real_and_double(Lifter *l, PtxType type, Value real, Value doubled);
 /* These two obey no modifiers. */
 Value widen_real(Lifter *l, PtxType type, Value value);
 Value narrow_real(Lifter *l, PtxType type, Value real, Rounding rounding);

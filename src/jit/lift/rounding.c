@@ -70,37 +70,91 @@ Value narrow_real(Lifter *l, PtxType type, Value real, Rounding rounding) {
     return is_half ? SELECT(IS_NAN(real), HALF_NAN, result) : result;
 }
 
-/* A conversion's .ftz is only about its f32 side. */
+/* ---- Flushing subnormals ---- */
+
+/* A conversion's .ftz is only about its f32 side, and ptxas ignores it on the way to f16. */
 static bool flushes(const Lifter *l, PtxType type) {
-    return has(l, MOD_ftz) && (type == TYPE_F32 || l->form->op != OP_CVT);
+    if (!has(l, MOD_ftz)) return false;
+    return l->form->op != OP_CVT || (type == TYPE_F32 && l->form->types[0] != TYPE_F16);
 }
 
-static Value flush(Lifter *l, PtxType type, Value value) {
-    if (!flushes(l, type) || map_get(&l->flushed, (uintptr_t)value)) return value;
-    uint64_t exponent = type == TYPE_F16    ? HALF_EXPONENT
-                        : type == TYPE_BF16 ? BRAIN_EXPONENT
-                        : type == TYPE_F32  ? 0x7f800000
-                                            : 0x7ff0000000000000;
-    Value bits = as_integer(l, value), sign = AND(bits, UINT64_C(1) << (bits_of(type) - 1));
-    value = bit_cast(l, SELECT(IS(AND(bits, exponent), EQ, 0), sign, bits), LLVMTypeOf(value));
+/* LLVM drops x + -0 and x * 1, which hand-written PTX uses to flush x. */
+static bool has_neutral_operand(Lifter *l) {
+    bool is_sum = l->form->op == OP_ADD || l->form->op == OP_SUB;
+    for (unsigned i = 1; i < l->form->slot_count; i++) {
+        if (operand(l, i)->kind != OPERAND_CONSTANT) continue;
+        uint64_t size = LLVMConstIntGetZExtValue(as_integer(l, input(l, i))) & INT32_MAX;
+        if (size == (is_sum ? 0 : 0x3f800000)) return true;
+    }
+    return false;
+}
+
+static bool processor_flushes(const Lifter *l, PtxType type, Value value) {
+    PtxOp op = l->form->op;
+    bool passes_bits_on = op == OP_ABS || op == OP_NEG || op == OP_MIN || op == OP_MAX;
+    return l->flushing_mode && type == TYPE_F32 && !LLVMIsConstant(value) && !passes_bits_on &&
+           op != OP_CVT;
+}
+
+static uint64_t exponent_bits(PtxType type) {
+    return type == TYPE_F16    ? HALF_EXPONENT
+           : type == TYPE_BF16 ? BRAIN_EXPONENT
+           : type == TYPE_F32  ? 0x7f800000
+                               : 0x7ff0000000000000;
+}
+
+static Value note_flushed(Lifter *l, PtxType type, Value value) {
     if (type == TYPE_F32) need_memory(l, map_put(&l->flushed, (uintptr_t)value, value));
     return value;
 }
 
-Value to_real(Lifter *l, PtxType type, Value value) {
-    return widen_real(l, type, flush(l, type, value));
+/* Keeps only the sign of `value` if `witness` has none of these bits. */
+static Value flush_by(Lifter *l, PtxType type, Value value, Value witness, uint64_t exponent) {
+    Value bits = as_integer(l, value), sign = AND(bits, UINT64_C(1) << (bits_of(type) - 1));
+    Value is_tiny = IS(AND(as_integer(l, witness), exponent), EQ, 0);
+    return note_flushed(l, type, bit_cast(l, SELECT(is_tiny, sign, bits), LLVMTypeOf(value)));
 }
 
-Value from_real(Lifter *l, PtxType type, Value real) {
+static Value flush(Lifter *l, PtxType type, Value value) {
+    if (!flushes(l, type) || map_get(&l->flushed, (uintptr_t)value)) return value;
+    return flush_by(l, type, value, value, exponent_bits(type));
+}
+
+Value to_real(Lifter *l, PtxType type, Value value) {
+    return widen_real(l, type, processor_flushes(l, type, value) ? value : flush(l, type, value));
+}
+
+static Value clamp_real(Lifter *l, PtxType type, Value real) {
     if (has(l, MOD_sat))
         real = SELECT(FIS(real, OGT, 0.0), SELECT(FIS(real, OLT, 1.0), real, 1.0), 0.0);
     if (has(l, MOD_relu)) real = SELECT(FIS(real, OLE, 0.0), 0.0, real);
-    if (has(l, MOD_satfinite)) {
-        double largest = type == TYPE_F16 ? 0x1.ffcp15 : 0x1.fep127;
-        real = SELECT(FIS(FABS(real), OGT, largest),
-                      CALL2("copysign", CONSTANT(l->f32, largest), real), real);
-    }
-    return flush(l, type, narrow_real(l, type, real, rounding_of(l)));
+    if (!has(l, MOD_satfinite)) return real;
+    double largest = type == TYPE_F16 ? 0x1.ffcp15 : 0x1.fep127;
+    return SELECT(FIS(FABS(real), OGT, largest), CALL2("copysign", CONSTANT(l->f32, largest), real),
+                  real);
+}
+
+bool flushes_by_doubling(const Lifter *l, PtxType type, Value real) {
+    bool is_exact = !has(l, MOD_approx) && !has(l, MOD_full);
+    return flushes(l, type) && is_exact && !processor_flushes(l, type, real);
+}
+
+/* A GPU flushes what would be subnormal if exponents had no lower limit, as x86 does. That includes
+ * a few numbers that round up to the least normal one; twice them, rounded, tells which. */
+Value from_real_and_double(Lifter *l, PtxType type, Value real, Value doubled) {
+    Value result = narrow_real(l, type, clamp_real(l, type, real), rounding_of(l));
+    uint64_t exponent = exponent_bits(type);
+    return flush_by(l, type, result, narrow_real(l, type, doubled, rounding_of(l)),
+                    exponent & (exponent - 1));
+}
+
+Value from_real(Lifter *l, PtxType type, Value real) {
+    if (width_of(real) > bits_of(type) && flushes_by_doubling(l, type, real))
+        return from_real_and_double(l, type, real, FADD(real, real));
+    Value result = narrow_real(l, type, clamp_real(l, type, real), rounding_of(l));
+    if (!processor_flushes(l, type, result) || has_neutral_operand(l))
+        return flush(l, type, result);
+    return note_flushed(l, type, result);
 }
 
 Value round_to(Lifter *l, PtxType type, Exact exact) {

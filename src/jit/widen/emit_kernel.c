@@ -48,6 +48,7 @@ LLVMValueRef declare_function(Emitter *e, LLVMTypeRef type) {
     LLVMSetLinkage(function, LLVMInternalLinkage);
     for (size_t i = 0; i < sizeof attributes / sizeof *attributes; i++)
         LLVMAddTargetDependentFunctionAttr(function, attributes[i][0], attributes[i][1]);
+    if (e->kernel->options->flushing_mode) assume_flushing_mode(function);
     return function;
 }
 
@@ -119,13 +120,13 @@ LLVMValueRef end_warp_loop(Emitter *e, LLVMValueRef end_warp) {
 
 static LLVMValueRef declare_entry(Emitter *e) {
     const WidenOptions *options = e->kernel->options;
-    LLVMTypeRef types[] = {e->pointer, e->i32, e->i32, e->i32};
+    LLVMTypeRef types[] = {e->pointer, e->i32, e->i32, e->i32, e->i32};
     LLVMValueRef info = LLVMAddGlobal(
-        e->module, LLVMStructTypeInContext(e->context, types, 4, false), KERNEL_INFO_SYMBOL);
+        e->module, LLVMStructTypeInContext(e->context, types, 5, false), KERNEL_INFO_SYMBOL);
     LLVMValueRef entry = declare_function(e, LLVMFunctionType(e->i32, types, 2, false));
     LLVMValueRef fields[] = {entry, int32(e, e->frame_bytes), int32(e, options->local_bytes),
-                             int32(e, options->uses_stack)};
-    LLVMSetInitializer(info, LLVMConstStructInContext(e->context, fields, 4, false));
+                             int32(e, options->uses_stack), int32(e, options->flushing_mode)};
+    LLVMSetInitializer(info, LLVMConstStructInContext(e->context, fields, 5, false));
     LLVMSetGlobalConstant(info, true);
     return entry;
 }

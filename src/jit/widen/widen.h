@@ -11,7 +11,7 @@ typedef struct {
     const char *cpu;        /* LLVM's name for the processor; NULL for this machine's */
     uint32_t block_size[3]; /* zeros for a version that takes any shape */
     uint32_t local_bytes;   /* as in KernelInfo */
-    bool uses_stack;
+    bool uses_stack, flushing_mode;
     bool no_shapes; /* treat every value as varying: the oracle for the clever paths */
     /* Every barrier and collective goes through the scheduler, where the checker sees it, and
      * memory accesses keep their order. */
