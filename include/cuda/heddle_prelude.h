@@ -34,18 +34,6 @@
 #define __nv_is_extended_host_device_lambda_closure_type(...) false
 #define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
 
-/* What heddle-cc rewrites declarations into, where nvcc takes them and clang does not. A constexpr
- * reference is, like the variable that it stands for, not copied into lambdas. */
-#define __heddle_alignas(...) _Alignas(__VA_ARGS__)
-#define __HEDDLE_UNCONSTRUCTED(name)                                                               \
-    union name##__union {                                                                          \
-        name##__type value;                                                                        \
-        __HEDDLE_DEVICE name##__union() {}                                                         \
-        __HEDDLE_DEVICE ~name##__union() {}                                                        \
-    };                                                                                             \
-    __shared__ name##__union name##__shared;                                                       \
-    static constexpr name##__type &name = name##__shared.value
-
 #include "crt/atomics.h"
 #include "crt/builtin_variables.h"
 #include "crt/device_runtime.h"
@@ -53,6 +41,7 @@
 #include "crt/integer_intrinsics.h"
 #include "crt/math_overloads.h"
 #include "crt/memory_intrinsics.h"
+#include "crt/mended_forms.h"
 #include "crt/ordered_atomics.h"
 #include "crt/simd_intrinsics.h"
 #include "crt/surface_access.h"

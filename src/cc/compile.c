@@ -6,6 +6,7 @@
 #include "cc/host_code.h"
 #include "cc/managed.h"
 #include "cc/mend.h"
+#include "cc/messages.h"
 #include "cc/prelude.h"
 #include "cc/static_variables.h"
 
@@ -17,7 +18,8 @@ enum { MAX_MENDING_ROUNDS = 12 };
 typedef struct {
     Build *build;
     const Options *options;
-    const char *source;
+    const char *source, *output;
+    DeviceTarget target;
     Words passes[SIDE_COUNT]; /* complete but for mends and files */
     const char *rules[SIDE_COUNT];
     Mends mends;
@@ -92,6 +94,42 @@ static bool makes_unit(const Options *options) {
     return options->relocatable && wants_host(options);
 }
 
+/* Whether the device pass stops at unoptimised IR. A check needs that, since the optimiser deletes
+ * racy accesses and invents others. */
+static bool is_lowered_later(const Compilation *compilation) {
+    const Options *options = compilation->options;
+    return options->check || makes_unit(options) || compilation->target.has_host_code;
+}
+
+/* clang names a relocatable unit's static kernels and variables after this, on both sides. */
+static const char *unit_identity(const char *source, const char *output) {
+    char *folder = get_current_dir_name();
+    Hash hash =
+        hash_string(hash_string(hash_string((Hash){0}, folder ? folder : ""), source), output);
+    free(folder);
+    return format("-cuid=%s", hash_name(hash).text);
+}
+
+static void prepare_passes(Compilation *compilation) {
+    const char *output = compilation->output;
+    Build *build = compilation->build;
+    const Options *options = compilation->options;
+    size_t sides = wants_host(options) ? SIDE_COUNT : 1;
+    for (Side side = 0; side < sides; side++)
+        compilation->passes[side] = pass_language(options, side);
+    if (compilation->target.has_host_code) pass_allow_host_code(&compilation->passes[SIDE_DEVICE]);
+    prelude_add(build, compilation->passes, sides);
+    for (Side side = 0; side < sides; side++) {
+        Words *command = &compilation->passes[side];
+        pass_add_user_flags(command, options, side);
+        compilation->rules[side] =
+            add_rule_flags(build, command, compilation->source, side + 1 == sides ? output : NULL);
+        const char *identity =
+            unit_identity(compilation->source, options->relocatable ? output : "");
+        WORDS_ADD(command, identity, "-Xclang", identity);
+    }
+}
+
 static Words pass_command(const Compilation *compilation, Side side) {
     Words command = {0};
     words_extend(&command, &compilation->passes[side]);
@@ -105,9 +143,8 @@ static bool attempt(Compilation *compilation) {
     Build *build = compilation->build;
     const Options *options = compilation->options;
     Words command = pass_command(compilation, SIDE_DEVICE);
-    if (options->check || makes_unit(options)) WORDS_ADD(&command, "-emit-llvm");
-    /* A unit is optimised once it is linked. */
-    if (makes_unit(options)) WORDS_ADD(&command, "-Xclang", "-disable-llvm-passes");
+    if (is_lowered_later(compilation))
+        WORDS_ADD(&command, "-emit-llvm", "-Xclang", "-disable-llvm-passes");
     WORDS_ADD(&command, "-S", "-o", compilation->device_file);
     Tool device = tool_start(build, &command, 0, true), host = {0};
 
@@ -123,6 +160,14 @@ static bool attempt(Compilation *compilation) {
     return device_passed && host_passed;
 }
 
+static bool allow_host_code(Compilation *compilation) {
+    if (compilation->target.has_host_code || !only_calls_host_code(compilation->messages))
+        return false;
+    compilation->target.has_host_code = true;
+    prepare_passes(compilation);
+    return true;
+}
+
 static bool attempt_and_mend(Compilation *compilation) {
     const char *best = NULL;
     for (int round = 0; !attempt(compilation); round++) {
@@ -130,7 +175,8 @@ static bool attempt_and_mend(Compilation *compilation) {
         const char *messages = compilation->messages;
         if (!best || count_errors(messages) != count_errors(best)) best = messages;
         if (round == MAX_MENDING_ROUNDS ||
-            !mends_extend(compilation->build, &compilation->mends, messages)) {
+            !(mends_extend(compilation->build, &compilation->mends, messages) ||
+              allow_host_code(compilation))) {
             show_messages(best);
             return false;
         }
@@ -143,16 +189,17 @@ static bool attempt_and_mend(Compilation *compilation) {
 static const char *make_ptx(Compilation *compilation) {
     const Options *options = compilation->options;
     const char *ptx_file = compilation->device_file;
-    if (options->check) {
+    if (is_lowered_later(compilation)) {
         ptx_file = build_temporary(compilation->build, compilation->source, ".ptx");
-        if (!device_lower(compilation->build, device_target(options), compilation->device_file,
+        if (!device_lower(compilation->build, compilation->target, compilation->device_file,
                           ptx_file))
             return NULL;
     }
     return read_ptx(ptx_file, !options->relocatable);
 }
 
-static bool write_ptx(Compilation *compilation, const char *output) {
+static bool write_ptx(Compilation *compilation) {
+    const char *output = compilation->output;
     const char *ptx = make_ptx(compilation);
     if (!ptx) return false;
     /* Drivers take PTX wherever they take a cubin, when a NUL ends it. */
@@ -166,13 +213,13 @@ static bool make_device_code(Compilation *compilation, const char *host_ir, cons
     const Options *options = compilation->options;
     if (makes_unit(options)) {
         const char *ir = build_read(compilation->device_file, NULL);
-        return ir && unit_write(code, options, static_variables_rename(ir, host_ir));
+        return ir && unit_write(code, compilation->target, static_variables_rename(ir, host_ir));
     }
     const char *ptx = make_ptx(compilation);
     return ptx && write_image(code, managed_mark_ptx(ptx, managed), options->check);
 }
 
-static bool write_object(Compilation *compilation, const char *output) {
+static bool write_object(Compilation *compilation) {
     const char *ir = build_read(compilation->host_file, NULL);
     if (!ir) return false;
     Words managed = managed_variables(ir);
@@ -183,36 +230,9 @@ static bool write_object(Compilation *compilation, const char *output) {
     text_free(&code);
 
     Words command = pass_host_code(compilation->options);
-    WORDS_ADD(&command, "-c", compilation->host_file, "-o", output);
+    WORDS_ADD(&command, "-c", compilation->host_file, "-o", compilation->output);
     return ir && build_write(compilation->host_file, ir, strlen(ir)) &&
            tool_run(compilation->build, &command);
-}
-
-/* clang names a relocatable unit's static kernels and variables after this, on both sides. */
-static const char *unit_identity(const char *source, const char *output) {
-    char *folder = get_current_dir_name();
-    Hash hash =
-        hash_string(hash_string(hash_string((Hash){0}, folder ? folder : ""), source), output);
-    free(folder);
-    return format("-cuid=%s", hash_name(hash).text);
-}
-
-static void prepare_passes(Compilation *compilation, const char *output) {
-    Build *build = compilation->build;
-    const Options *options = compilation->options;
-    size_t sides = wants_host(options) ? SIDE_COUNT : 1;
-    for (Side side = 0; side < sides; side++)
-        compilation->passes[side] = pass_language(options, side);
-    prelude_add(build, compilation->passes, sides);
-    for (Side side = 0; side < sides; side++) {
-        Words *command = &compilation->passes[side];
-        pass_add_user_flags(command, options, side);
-        compilation->rules[side] =
-            add_rule_flags(build, command, compilation->source, side + 1 == sides ? output : NULL);
-        const char *identity =
-            unit_identity(compilation->source, options->relocatable ? output : "");
-        WORDS_ADD(command, identity, "-Xclang", identity);
-    }
 }
 
 static bool compile_cuda(Build *build, const char *source, const char *output) {
@@ -220,11 +240,13 @@ static bool compile_cuda(Build *build, const char *source, const char *output) {
     Compilation compilation = {.build = build,
                                .options = options,
                                .source = source,
+                               .output = output,
+                               .target = device_target(options),
                                .device_file = build_temporary(build, source, ".device"),
                                .host_file = build_temporary(build, source, ".host"),
                                .placeholder_file = build_temporary(build, source, ".placeholder"),
                                .messages = ""};
-    prepare_passes(&compilation, output);
+    prepare_passes(&compilation);
     if (!build_write(compilation.placeholder_file, DEVICE_CODE_PLACEHOLDER,
                      strlen(DEVICE_CODE_PLACEHOLDER)) ||
         !attempt_and_mend(&compilation))
@@ -232,8 +254,7 @@ static bool compile_cuda(Build *build, const char *source, const char *output) {
     if (options->dry_run) return true;
     for (Side side = 0; side < SIDE_COUNT; side++)
         if (compilation.rules[side]) build_read_rule(compilation.rules[side], &build->inputs);
-    return wants_host(options) ? write_object(&compilation, output)
-                               : write_ptx(&compilation, output);
+    return wants_host(options) ? write_object(&compilation) : write_ptx(&compilation);
 }
 
 bool compile(Build *build, const char *source, const char *output) {

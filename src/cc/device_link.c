@@ -39,13 +39,13 @@ bool write_image(Text *image, const char *ptx, bool checked) {
     return !image->failed || build_error("out of memory");
 }
 
-bool unit_write(Text *unit, const Options *options, const char *ir) {
+bool unit_write(Text *unit, DeviceTarget target, const char *ir) {
     size_t size = strlen(ir);
     UnitHeader header;
     memset(&header, 0, sizeof header);
     memcpy(header.mark, UNIT_MARK, sizeof UNIT_MARK);
     header.name = hash_name(hash_bytes((Hash){0}, ir, size));
-    header.target = device_target(options);
+    header.target = target;
     header.ir_bytes = (uint32_t)size;
     text_append(unit, &header, sizeof header);
     text_append(unit, ir, size);
@@ -70,6 +70,7 @@ static void merge_target(DeviceTarget *all, DeviceTarget one) {
     if (one.arch > all->arch) all->arch = one.arch;
     all->arch_specific |= one.arch_specific;
     all->checked |= one.checked;
+    all->has_host_code |= one.has_host_code;
     all->precise_division |= one.precise_division;
     all->precise_root |= one.precise_root;
     all->fuse_multiply_add &= one.fuse_multiply_add;

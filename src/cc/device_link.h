@@ -5,7 +5,7 @@
 #include "cc/passes.h"
 
 /* Wraps a device pass's IR for an object to hold. */
-bool unit_write(Text *unit, const Options *options, const char *ir);
+bool unit_write(Text *unit, DeviceTarget target, const char *ir);
 
 /* Links the units in these objects and static libraries, except those that one of them has linked
  * already. When there are none, `*needed` is false and the object is made only if it was true. */

@@ -51,11 +51,7 @@ static const char *find_use(const Rewriter *rewriter, const char *text) {
     return NULL;
 }
 
-static const char *closing_bracket(const char *open) {
-    const char *at = open + 1;
-    for (int depth = 1; *at && (depth += (*at == '(') - (*at == ')'));) at++;
-    return at;
-}
+static const char *closing_bracket(const char *open) { return skip_brackets(open) - 1; }
 
 /* The outermost constant expression around a use, as in: getelementptr inbounds (i8, ptr @x, ...)
  * Instructions have the same words, without the brackets. */
@@ -88,8 +84,7 @@ static const char *rewrite(Rewriter *rewriter, const char *line, Text *before) {
     for (const char *use; (use = find_use(rewriter, line));) {
         const char *start = enclosing_expression(line, use), *end, *computation;
         if (start) {
-            end = closing_bracket(strchr(start, '('));
-            end += *end == ')';
+            end = skip_brackets(strchr(start, '('));
             computation = rewrite(rewriter, as_instruction(start), before);
         } else {
             start = use;

@@ -14,7 +14,3 @@ typedef struct {
 /* Takes a failed pass's messages. False when none of them can be mended. */
 bool mends_extend(Build *build, Mends *mends, const char *messages);
 void mends_add_flags(const Mends *mends, Words *command);
-
-unsigned count_errors(const char *messages);
-/* Writes the messages to stderr, with a note where one means that a feature is missing. */
-void show_messages(const char *messages);

@@ -1,6 +1,7 @@
 #include "cc/passes.h"
 
 #include "base/vec.h"
+#include "cc/source_text.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -125,6 +126,8 @@ static const char *processor_of(DeviceTarget target) {
 
 static Words code_generator_flags(DeviceTarget target) {
     Words flags = {0};
+    /* There is no library to divide and convert 128-bit integers. */
+    WORDS_ADD(&flags, "-expand-div-rem-bits=64", "-expand-fp-convert-bits=64");
     if (!target.precise_division) WORDS_ADD(&flags, "-nvptx-prec-divf32=0");
     if (!target.precise_root) WORDS_ADD(&flags, "-nvptx-prec-sqrtf32=0");
     if (!target.fuse_multiply_add) WORDS_ADD(&flags, "-nvptx-fma-level=0");
@@ -137,8 +140,6 @@ static void add_device_flags(Words *command, const Options *options) {
               plain ? "-O1" : "-O3",
               options->check ? "-gline-tables-only" : "-gline-directives-only", "-fno-verbose-asm",
               "-fmath-errno", "-Qunused-arguments");
-    /* The optimiser deletes racy accesses and invents others. */
-    if (options->check) WORDS_ADD(command, "-Xclang", "-disable-llvm-passes");
     if (options->flush_subnormals) WORDS_ADD(command, "-fgpu-flush-denormals-to-zero");
     if (!options->fuse_multiply_add) WORDS_ADD(command, "-ffp-contract=off");
     if (uses_openmp(options)) WORDS_ADD(command, "-D_OPENMP=201511");
@@ -177,6 +178,8 @@ Words pass_language(const Options *options, Side side) {
     return command;
 }
 
+void pass_allow_host_code(Words *command) { WORDS_ADD(command, "-Xclang", "--hipstdpar"); }
+
 /* clang stands in for the host compiler, so it must see what an MPI wrapper would add. */
 static void add_wrapper_includes(Words *command, const Options *options) {
     if (!options->host_compiler || !starts_with(path_name(options->host_compiler), "mpi")) return;
@@ -203,7 +206,8 @@ static void add_leniency(Words *command) {
               "-Wno-missing-template-arg-list-after-template-kw", "-Wno-vla-cxx-extension",
               "-Wno-invalid-source-encoding", "-Wno-cuda-compat", "-Wno-pass-failed",
               "-Wno-unknown-pragmas", "-Wno-unknown-cuda-version", "-Wno-unused-result",
-              "-Wno-ignored-attributes", "-Wno-elaborated-enum-class",
+              "-Wno-ignored-attributes", "-Wno-address-of-temporary", "-Wno-increment-bool",
+              "-Wno-elaborated-enum-class",
               /* The second byte of a GBK character can be a backslash, and hide the next line. */
               "-Wcomment");
 }
@@ -262,7 +266,32 @@ Words pass_plain(const Options *options, const char *language) {
     return command;
 }
 
+/* Kernels and the variables that the host can reach, a line each. */
+static const char *entry_points(const char *ir) {
+    Text names = {0};
+    char *rest = format("%s", ir);
+    for (const char *line; (line = strsep(&rest, "\n"));) {
+        bool is_kernel = line[0] == '!' && strstr(line, ", !\"kernel\", i32 1");
+        bool is_variable = line[0] == '@' && strstr(line, " externally_initialized ");
+        const char *name = strchr(line, '@');
+        if (name && (is_kernel || is_variable)) text_printf(&names, "%s\n", name_at(name + 1));
+    }
+    return text_finish(&names);
+}
+
+/* Returns the file of what is left; NULL after an error. */
+static const char *drop_unreached(Build *build, const char *ir_file) {
+    const char *list = build_temporary(build, ir_file, ".txt");
+    const char *left = build_temporary(build, ir_file, ".ll");
+    const char *ir = build_read(ir_file, NULL), *names = ir ? entry_points(ir) : NULL;
+    Words command = {0};
+    WORDS_ADD(&command, llvm_tool("opt"), "-passes=internalize,globaldce",
+              format("-internalize-public-api-file=%s", list), "-S", ir_file, "-o", left);
+    return ir && build_write(list, names, strlen(names)) && tool_run(build, &command) ? left : NULL;
+}
+
 bool device_lower(Build *build, DeviceTarget target, const char *ir_file, const char *ptx_file) {
+    if (target.has_host_code && !(ir_file = drop_unreached(build, ir_file))) return false;
     const char *simplified = build_temporary(build, ptx_file, ".bc");
     const char *processor = format("-mcpu=%s", processor_of(target));
     Words optimise = {0}, generate = {0}, flags = code_generator_flags(target);

@@ -9,6 +9,9 @@ typedef enum { SIDE_DEVICE, SIDE_HOST, SIDE_COUNT } Side;
 Words pass_language(const Options *options, Side side);
 /* The rest but for the prelude and the files: the user's macros and folders, the warnings. */
 void pass_add_user_flags(Words *command, const Options *options, Side side);
+/* Adds to pass_language: the device pass compiles host functions too, so that device code may name
+ * them. Its output must be IR, from which device_lower drops all that no kernel reaches. */
+void pass_allow_host_code(Words *command);
 /* The start of a command that makes an object of the host side's LLVM IR. */
 Words pass_host_code(const Options *options);
 /* The start of a command for a source in "c" or "c++". */
@@ -23,6 +26,7 @@ Words math_libraries(const Options *options);
 typedef struct {
     uint16_t arch;
     bool arch_specific, checked, precise_division, precise_root, fuse_multiply_add;
+    bool has_host_code; /* see pass_allow_host_code */
 } DeviceTarget;
 
 DeviceTarget device_target(const Options *options);

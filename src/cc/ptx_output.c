@@ -47,12 +47,6 @@ static bool report(Place place, const char *text) {
     return false;
 }
 
-static char *name_at(const char *at) {
-    size_t length = 0;
-    while (is_name_character(at[length])) length++;
-    return copy_of(at, length);
-}
-
 static Place first_use(const char *ptx, const char *after, const char *name) {
     const char *use = after;
     while ((use = strstr(use + 1, name)) &&

@@ -47,6 +47,20 @@ bool is_name_character(char character) {
     return isalnum((unsigned char)character) || character == '_' || character == '$';
 }
 
+const char *skip_name(const char *at) {
+    while (is_name_character(*at)) at++;
+    return at;
+}
+
+char *name_at(const char *at) { return copy_of(at, (size_t)(skip_name(at) - at)); }
+
+const char *skip_brackets(const char *open) {
+    const char *at = open + 1;
+    for (int depth = 1; *at && depth; at++)
+        depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
+    return at;
+}
+
 const char *skip_blanks(const char *at) { return at + strspn(at, " \t\r\n"); }
 
 const char *skip_tokens(const char *at, const char *tokens) {

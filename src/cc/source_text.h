@@ -10,6 +10,10 @@ char *source_code_only(const char *text, size_t size);
 const char *source_line(const char *text, unsigned long line);
 
 bool is_name_character(char character);
+const char *skip_name(const char *at);
+char *name_at(const char *at);
+/* Past the bracket that closes the one here, of any kind. */
+const char *skip_brackets(const char *open);
 const char *skip_blanks(const char *at);
 /* Past the tokens, written with a blank between them, if the text goes on with those; else NULL. */
 const char *skip_tokens(const char *at, const char *tokens);

@@ -111,3 +111,18 @@ test_an_executable_moves_with_the_libraries() {
     mv origin/lib/* elsewhere
     prints 4 env -i HEDDLE_DEVICE=cpu elsewhere/a
 }
+
+# nvcc only warns when a function for both sides calls host code.
+test_host_code_in_functions_for_both_sides() {
+    program a.cu 'area_of_a_square() + twice(2)' '#include <vector>' \
+        'struct Shape { virtual ~Shape() {} __device__ virtual int area() = 0; };' \
+        'struct Square : Shape { __device__ int area() { return 9; } };' \
+        '__device__ int area_of_a_square() { long room; return (new (&room) Square)->area(); }' \
+        'int plus(int a, int b) { return a + b; }' \
+        '__host__ __device__ int twice(int x) { return plus(x, x); }' \
+        '__host__ __device__ int noise(std::vector<int> &v) { return v.at(rand()); }'
+    prints 13 heddle run a.cu
+    prints 13 heddle check -rdc=true a.cu
+    program b.cu 'noise()' '__host__ __device__ int noise() { return rand(); }'
+    ends_with 1 "b.cu:1: error: device code uses 'rand'" heddle run b.cu
+}

@@ -1,0 +1,43 @@
+/* What heddle-cc rewrites code into, where nvcc takes it and clang does not. */
+#pragma once
+
+#include "../host_defines.h"
+
+#include <initializer_list>
+#include <type_traits>
+
+#define __heddle_alignas(...) _Alignas(__VA_ARGS__)
+
+/* A constexpr reference is, like the variable that it stands for, not copied into lambdas. */
+#define __HEDDLE_UNCONSTRUCTED(name)                                                               \
+    union name##__union {                                                                          \
+        name##__type value;                                                                        \
+        __HEDDLE_DEVICE name##__union() {}                                                         \
+        __HEDDLE_DEVICE ~name##__union() {}                                                        \
+    };                                                                                             \
+    __shared__ name##__union name##__shared;                                                       \
+    static constexpr name##__type &name = name##__shared.value
+
+/* The initialisers of an array of variable length, as expressions that give a null pointer. */
+#define __HEDDLE_CLEAR_ARRAY(array, ...)                                                           \
+    __heddle::clear(array, __is_trivially_copyable(__typeof__(array[0])) ? sizeof array : 0)
+#define __HEDDLE_FILL_ARRAY(array, ...) __heddle::fill(array, sizeof array, __VA_ARGS__)
+
+namespace __heddle {
+inline decltype(nullptr) clear(void *array, size_t bytes) {
+    __builtin_memset(array, 0, bytes);
+    return nullptr;
+}
+
+template <class T>
+decltype(nullptr) fill(T *array, size_t bytes,
+                       std::initializer_list<typename std::remove_cv<T>::type> first) {
+    for (size_t i = 0; i < bytes / sizeof(T); i++)
+        array[i] = i < first.size() ? first.begin()[i] : T();
+    return nullptr;
+}
+
+template <class T> __HEDDLE_BOTH T narrow(const volatile void *address) {
+    return T((__UINTPTR_TYPE__)address);
+}
+} // namespace __heddle

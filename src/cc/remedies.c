@@ -1,0 +1,257 @@
+#include "cc/remedies.h"
+
+#include "cc/source_text.h"
+#include "cc/words.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <string.h>
+
+/* The end of three such characters on one line, with or without blanks between them. */
+static const char *skip_chevrons(const char *at, char chevron) {
+    for (int count = 0; count < 3; count++) {
+        if (count) at += strspn(at, " \t");
+        if (*at++ != chevron) return NULL;
+    }
+    return at;
+}
+
+void join_chevrons(Source *source) {
+    for (const char *open = source->code; (open = strchr(open, '<')); open++) {
+        const char *inside = skip_chevrons(open, '<');
+        if (!inside || skip_tokens(name_start(source, before_blanks(source, open)), "operator"))
+            continue;
+        for (const char *close = inside; *close && *close != ';'; close++) {
+            const char *end = skip_chevrons(close, '>');
+            if (!end || *skip_blanks(end) != '(') continue;
+            overwrite(source, open, inside, "<<<");
+            overwrite(source, close, end, ">>>");
+            open = close;
+            break;
+        }
+    }
+}
+
+static bool drop_unroll_at(Source *source, const char *line) {
+    line += strspn(line, " \t");
+    if (*line != '#' || !skip_tokens(line, "# pragma unroll")) return false;
+    overwrite(source, line, line + strcspn(line, "\r\n"), "");
+    return true;
+}
+
+/* nvcc only warns of an unroll count that is no positive constant, or of a second pragma. */
+static void drop_bad_unroll(Source *source, const char *at) {
+    drop_unroll_at(source, line_start(source, at));
+}
+
+static void drop_loopless_unroll(Source *source, const char *at) {
+    drop_unroll_at(source, line_start(source, before_blanks(source, at)));
+}
+
+/* extern "C"__global__ */
+static void part_from_literal(Source *source, const char *at) {
+    if (is_name_character(*at)) insert(source, at, " ");
+}
+
+static void give_main_a_type(Source *source, const char *at) {
+    if (skip_tokens(at, "main (")) insert(source, at, "int ");
+}
+
+static bool mentions(const char *start, const char *end, const char *word) {
+    return start < end && memmem(start, (size_t)(end - start), word, strlen(word));
+}
+
+/* nvcc gives a function the execution spaces of all its declarations together. */
+static void merge_spaces(Source *source, const char *at) {
+    insert(source, declaration_start(source, at), "__host__ __device__ ");
+}
+
+static void declare_as_kernel(Source *source, const char *at) {
+    const char *start = declaration_start(source, at);
+    if (!mentions(start, at, "__global__") && !mentions(start, at, "__device__"))
+        insert(source, start, "__global__ ");
+}
+
+static void inherit_device_space(Source *source, const char *at) {
+    const char *start = declaration_start(source, at);
+    if (!mentions(start, at, "__device__") && !mentions(start, at, "__host__"))
+        insert(source, start, "__device__ ");
+}
+
+/* A class's own name on a member, inside the class. */
+static void drop_qualifier(Source *source, const char *at) {
+    const char *colons = before_blanks(source, at - (at > source->code && at[-1] == '~')) - 2;
+    if (colons > source->code && starts_with(colons, "::"))
+        overwrite(source, name_start(source, colons), colons + 2, "");
+}
+
+/* NVRTC has no system headers, so its programs define int64_t and its kin for themselves. */
+static void drop_typedef(Source *source, const char *at) {
+    const char *start = declaration_start(source, at), *end = at + strcspn(at, ";\n");
+    if (!mentions(start, end, "\n")) overwrite(source, start, end, "");
+}
+
+/* asm("mov.u32 %0, %laneid;" : ...): nvcc lets a register's name have one percent sign. */
+static void double_percents(Source *source, const char *at) {
+    const char *end = at + strcspn(at, ";");
+    for (at = line_start(source, at); at < end; at++) {
+        const char *sign = source->text + (at - source->code);
+        if (*sign != '%' || *at == '%') continue;
+        if (sign[1] == '%')
+            at++;
+        else if (isalpha((unsigned char)sign[1]) || sign[1] == '_')
+            insert(source, at, "%");
+    }
+}
+
+/* nvcc skips the constructor of a __shared__ variable. The declaration becomes that of its type. */
+static void skip_shared_constructor(Source *source, const char *at) {
+    const char *start = declaration_start(source, at), *end = at + strcspn(at, ";={(");
+    if (*end != ';' || !mentions(start, at, "__shared__")) return;
+    replace_word(source, start, at, "__shared__", "typedef");
+    replace_word(source, start, at, "static ", "");
+    insert(source, skip_name(at), "__type");
+    insert(source, end + 1, format("__HEDDLE_UNCONSTRUCTED(%s);", name_at(at)));
+}
+
+/* texture<float, 2> image; which the headers keep out of the global namespace. */
+static void qualify_reference(Source *source, const char *at) {
+    if (skip_tokens(at, "texture <") || skip_tokens(at, "surface <"))
+        insert(source, at, "__heddle::");
+}
+
+/* __shared__ alignas(16) float tile[64]; */
+static void respell_alignas(Source *source, const char *at) {
+    if (skip_tokens(at, "alignas (")) insert(source, at, "__heddle_");
+}
+
+/* __device__ __shared__ float tile[64]; in a function. */
+static void drop_device_from_shared(Source *source, const char *at) {
+    const char *start = declaration_start(source, at), *end = at + strcspn(at, ";");
+    if (mentions(start, end, "__shared__")) replace_word(source, start, end, "__device__", "");
+}
+
+/* extern __shared__ float tile[64]; which nvcc takes as a definition, since it has a size. */
+static void define_shared(Source *source, const char *at) {
+    replace_word(source, line_start(source, declaration_start(source, at)), at, "extern", "");
+}
+
+/* The name of the array in one of whose bounds this place is. */
+static const char *array_name(const Source *source, const char *at) {
+    for (int depth = 1; at > source->code; at--) {
+        if (!depth && is_name_character(at[-1])) break;
+        depth += (at[-1] == ']') - (at[-1] == '[');
+    }
+    return name_start(source, at);
+}
+
+/* int counts[n] = {0}; The initialiser moves to a declarator of its own. */
+static void initialise_array(Source *source, const char *bound) {
+    const char *at = array_name(source, bound);
+    const char *equals = skip_blanks(skip_name(at));
+    while (*equals == '[') equals = skip_blanks(skip_brackets(equals));
+    const char *open = *equals == '=' ? skip_blanks(equals + 1) : equals;
+    if (*open != '{') return;
+    const char *end = skip_brackets(open), *name = name_at(at);
+    bool zeroes = open + strspn(open, "{}0.f, \t\r\n") >= end;
+    overwrite(source, equals, open, "");
+    insert(source, open,
+           format(", *%s__initialised = __HEDDLE_%s_ARRAY(%s, ", name, zeroes ? "CLEAR" : "FILL",
+                  name));
+    insert(source, end, ")");
+}
+
+static bool is_case_label(const Source *source, const char *at) {
+    return name_start(source, at) == at && is_name_character(*at) &&
+           (skip_tokens(at, "case") || skip_tokens(at, "default :"));
+}
+
+/* case 0: int x = 1; ... case 1: which nvcc allows in device code. The statements from the variable
+ * to the next label become a block. */
+static void enclose_case(Source *source, const char *at) {
+    const char *start = declaration_start(source, at), *end = start;
+    while (*end && *end != '}' && !is_case_label(source, end))
+        end = *end == '{' ? skip_brackets(end) : end + 1;
+    if (!is_case_label(source, end)) return;
+    insert(source, start, "{");
+    insert(source, end, format("}/*%td*/", start - source->code));
+}
+
+/* (unsigned)pointer, which nvcc allows in device code. */
+static void narrow_address(Source *source, const char *at) {
+    if (*at == '(')
+        insert(source, skip_brackets(at), "(__UINTPTR_TYPE__)");
+    else if (skip_tokens(at, "reinterpret_cast"))
+        overwrite(source, at, skip_name(at), "__heddle::narrow");
+}
+
+static void return_a_value(Source *source, const char *at) {
+    if (skip_tokens(at, "return ;")) insert(source, skip_name(at), " {}");
+}
+
+/* Names that CUDA removed. They are not declared, since programs now use them for their own. */
+static void modernise_name(Source *source, const char *at) {
+    Words names = words_split("syncthreads saturate mul24 umul24 mulhi mul64hi int_as_float "
+                              "float_as_int uint_as_float float_as_uint",
+                              " ");
+    if (!words_contain(&names, name_at(at)) || *skip_blanks(skip_name(at)) != '(') return;
+    insert(source, at, "__");
+    if (skip_tokens(at, "saturate")) insert(source, skip_name(at), "f");
+}
+
+typedef struct {
+    const char *error; /* a pattern, as for file names */
+    const char *note;  /* a part of the text of a note to it; NULL for the error's own place */
+    void (*mend)(Source *source, const char *at);
+} Remedy;
+
+#define PREVIOUS "previous declaration"
+#define IN_MACRO "expanded from macro"
+
+static const Remedy remedies[] = {
+    {"*", NULL, drop_bad_unroll},
+    {"*loop to follow '#pragma unroll'*", NULL, drop_loopless_unroll},
+    {"*user-defined suffix cannot be used here*", NULL, part_from_literal},
+    {"*a type specifier is required*", NULL, give_main_a_type},
+    {"*__global__* cannot overload *", NULL, declare_as_kernel},
+    {"*__global__* cannot overload *", PREVIOUS, declare_as_kernel},
+    {"* cannot overload __global__*", NULL, declare_as_kernel},
+    {"* cannot overload __global__*", PREVIOUS, declare_as_kernel},
+    {"error: __[hd]* cannot overload __[hd]*", NULL, merge_spaces},
+    {"error: __[hd]* cannot overload __[hd]*", PREVIOUS, merge_spaces},
+    {"*out-of-line definition of*", NULL, inherit_device_space},
+    {"*no function template matches function template spec*", NULL, inherit_device_space},
+    {"*extra qualification on member*", NULL, drop_qualifier},
+    {"*invalid % escape in inline assembly*", NULL, double_percents},
+    {"*invalid % escape in inline assembly*", IN_MACRO, double_percents},
+    {"*initialization is not supported for __shared__*", NULL, skip_shared_constructor},
+    {"*no matching constructor for initialization*", NULL, skip_shared_constructor},
+    {"*not allowed on non-static local variables*", NULL, drop_device_from_shared},
+    {"*cannot be 'extern'*", NULL, define_shared},
+    {"*no template named*", NULL, qualify_reference},
+    {"*no template named*", IN_MACRO, qualify_reference},
+    {"*an attribute list cannot appear here*", NULL, respell_alignas},
+    {"*variable-sized object may not be initialized*", NULL, initialise_array},
+    {"*cannot jump from switch statement*", "jump bypasses", enclose_case},
+    {"*cast from pointer to smaller type*", NULL, narrow_address},
+    {"*cast from pointer to smaller type*", IN_MACRO, narrow_address},
+    {"*should return a value*", NULL, return_a_value},
+    {"*use of undeclared identifier*", NULL, modernise_name},
+    {"*use of undeclared identifier*", IN_MACRO, modernise_name},
+};
+
+static bool applies(const Remedy *remedy, const Message *message) {
+    bool is_note = message->text != message->error;
+    return fnmatch(remedy->error, message->error, 0) == 0 &&
+           (remedy->note ? is_note && strstr(message->text, remedy->note) : !is_note);
+}
+
+void apply_remedies(Source *source, const Message *message, bool for_nvrtc) {
+    static const Remedy of_nvrtc = {"*redefinition with different types*", NULL, drop_typedef};
+    const char *line = source_line(source->code, message->line);
+    if (!line || !message->column || message->column - 1 > strcspn(line, "\n")) return;
+    const char *at = line + message->column - 1;
+    for (const Remedy *remedy = remedies; remedy < remedies + COUNT_OF(remedies); remedy++)
+        if (applies(remedy, message)) remedy->mend(source, at);
+    if (for_nvrtc && applies(&of_nvrtc, message)) of_nvrtc.mend(source, at);
+}
