@@ -37,7 +37,21 @@ foreach(folder base api math ptx jit engine check driver trace dispatch runtime 
   add_subdirectory(src/${folder})
 endforeach()
 
-include(cmake/toolkit_files.cmake)
+# All that users run, which is less than half of a whole build: the rest is tests.
+add_custom_target(product)
+function(add_to_product folder)
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  get_directory_property(subfolders DIRECTORY ${folder} SUBDIRECTORIES)
+  list(REMOVE_ITEM targets product)
+  add_dependencies(product heddle ${targets})
+  foreach(subfolder ${subfolders})
+    add_to_product(${subfolder})
+  endforeach()
+endfunction()
+add_to_product(${PROJECT_SOURCE_DIR})
+
+include(cmake/toolkit_headers.cmake)
+include(cmake/toolkit_libraries.cmake)
 add_subdirectory(packaging)
 add_subdirectory(bench EXCLUDE_FROM_ALL)
 

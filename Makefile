@@ -3,17 +3,20 @@ PRESET = default
 PREFIX = /usr/local
 JOBS := $(shell nproc)
 
-.PHONY: all run test bench lint install package clean configure
+.PHONY: all product run test bench lint install package clean configure
 .NOTPARALLEL:
 
 all: configure
 	@cmake --build build -j $(JOBS)
 
+product: configure
+	@cmake --build build -j $(JOBS) --target product
+
 configure:
 	@scripts/install-packages --list use build
 	@cmake --preset $(PRESET) --log-level=WARNING >/dev/null
 
-run: packages-use+build all
+run: packages-use+build product
 	build/bin/heddle run examples/mandelbrot.cu
 
 test: packages-use+build+test+bench all
@@ -25,10 +28,10 @@ bench: packages-use+build+bench all
 lint: packages-use+build+bench+lint all
 	scripts/lint build
 
-install: all
+install: packages-use+build product
 	cmake --install build --prefix $(PREFIX)
 
-package: packages-use+build+test all
+package: packages-use+build+test product
 	cd build && cpack
 
 clean:

@@ -10,7 +10,8 @@ write_basic_package_version_file(${package_folder}/HeddleConfigVersion.cmake
 install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/heddle ${PROJECT_BINARY_DIR}/bin/heddle-cc DESTINATION bin)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/ DESTINATION lib USE_SOURCE_PERMISSIONS
         REGEX "/lib/heddle/include$" EXCLUDE)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/cuda/ DESTINATION lib/heddle/include)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/cuda/ ${HEDDLE_SMALL_HEADERS}/
+        DESTINATION lib/heddle/include)
 install(DIRECTORY ${HEDDLE_TOOLKIT}/include/cccl DESTINATION lib/heddle/include)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/heddle DESTINATION include OPTIONAL)
 install(FILES heddle.1 DESTINATION share/man/man1)

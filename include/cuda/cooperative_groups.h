@@ -2,6 +2,20 @@
 #pragma once
 #define _COOPERATIVE_GROUPS_H_
 
+/* NVIDIA's header brings these along, and programs lean on that. */
+#if defined(__CUDA__) && !defined(__CUDACC_RTC__)
+#include <cassert>
+#include <cfloat>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <cstring>
+#include <stdexcept>
+#include <string>
+#include <unistd.h>
+#endif
+
 #ifdef __CUDA__
 #include "cooperative_groups/groups.h"
 #include "cooperative_groups/tiles.h"

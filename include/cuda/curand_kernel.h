@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "crt/random_generators.h"
-#include "curand.h"
+#include <curand.h>
 
 typedef struct curandStateXORWOW curandStateXORWOW_t, curandState_t, curandState;
 typedef struct curandStatePhilox4_32_10 curandStatePhilox4_32_10_t;

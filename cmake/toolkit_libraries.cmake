@@ -1,22 +1,4 @@
-# The files that linkers and build systems expect of a CUDA toolkit.
-
-# The headers are links to the sources, so that an edit needs no build.
-set(headers ${HEDDLE_TOOLKIT}/include)
-if(IS_SYMLINK ${headers})
-  file(REMOVE ${headers})
-endif()
-file(MAKE_DIRECTORY ${headers}/cccl)
-file(GLOB names CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include/cuda include/cuda/*)
-foreach(name ${names})
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/cuda/${name} ${headers}/${name} SYMBOLIC)
-endforeach()
-
-# Thrust, CUB and libcu++ are the distribution's, unless scripts/install-cccl found newer ones.
-foreach(name cub cuda nv thrust)
-  if(NOT EXISTS ${headers}/cccl/${name})
-    file(CREATE_LINK /usr/include/${name} ${headers}/cccl/${name} SYMBOLIC)
-  endif()
-endforeach()
+# The libraries that linkers and build systems expect of a CUDA toolkit.
 
 # Linker scripts, so that -lcudart alone brings all that a program needs, wherever it stands on the
 # command line. clang's OpenMP code needs libomp even when GCC does the link.

@@ -1,1 +1,0 @@
-#include "cuda_d3d10_interop.h"

@@ -1,1 +1,0 @@
-#include "cuda_d3d9_interop.h"

@@ -1,1 +1,0 @@
-#include "cuda_egl_interop.h"

@@ -1,4 +1,0 @@
-/* cuProfilerStart and cuProfilerStop are declared with the rest of the driver. */
-#pragma once
-
-#include "cuda.h"

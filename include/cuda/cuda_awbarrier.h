@@ -1,1 +1,0 @@
-#error "Heddle does not provide nvcuda::experimental::awbarrier; <cuda/barrier> replaced it"

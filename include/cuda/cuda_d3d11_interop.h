@@ -1,1 +1,0 @@
-#error "Heddle has no Windows build, and so no Direct3D interoperability"

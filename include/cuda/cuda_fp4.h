@@ -1,1 +1,0 @@
-#error "Heddle does not support floating-point formats of fewer than eight bits"

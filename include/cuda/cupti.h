@@ -1,1 +1,0 @@
-#error "Heddle does not provide CUPTI, a closed library of NVIDIA's"

@@ -1,1 +1,0 @@
-#error "Heddle does not provide cuRAND's Mersenne Twister"

@@ -1,1 +1,0 @@
-#error "Heddle does not provide nvJitLink, a closed library of NVIDIA's"

@@ -1,4 +1,0 @@
-/* Where NVTX's header lay before version 3. */
-#pragma once
-
-#include "nvtx3/nvToolsExt.h"

@@ -1,4 +1,0 @@
-/* Where this header lay before NVTX 3. */
-#pragma once
-
-#include "nvtx3/nvToolsExtCuda.h"

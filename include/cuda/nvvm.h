@@ -1,1 +1,0 @@
-#error "Heddle does not provide libNVVM, a closed library of NVIDIA's"
