@@ -27,7 +27,7 @@ int command_env(const Words *arguments) {
     prepend("C_INCLUDE_PATH", in_toolkit("include"));
     prepend("CPLUS_INCLUDE_PATH", in_toolkit("include"));
     prepend("CPLUS_INCLUDE_PATH", in_toolkit("include/cccl"));
-    prepend("LIBRARY_PATH", in_toolkit("lib64"));
+    prepend("LIBRARY_PATH", in_toolkit("lib"));
     prepend("LD_RUN_PATH", link_run_path());
     prepend("LD_LIBRARY_PATH", link_library_folder());
     if (driver) prepend("LD_LIBRARY_PATH", in_toolkit("lib64"));

@@ -10,7 +10,7 @@ test_architectures() {
 }
 
 test_relocatable_device_code() {
-    cp "$here"/project/* .
+    cp -R "$here"/project/* .
     heddle-cc -dc main.cu counter.cu
     heddle-cc -c report.c
     heddle-cc main.o counter.o report.o -o at_once

@@ -1,7 +1,7 @@
 # The way from heddle-cc --check to a report.
 
 test_a_project_is_checked() {
-    cp "$here"/project/* .
+    cp -R "$here"/project/* .
     heddle-cc --check -dc main.cu counter.cu report.c
     heddle-cc --check main.o counter.o report.o -o clean
     prints "$(cat expected)" heddle check clean

@@ -1,7 +1,7 @@
 # Projects written for NVIDIA's toolkit, and Heddle installed.
 
 test_make() {
-    cp "$here"/project/* .
+    cp -R "$here"/project/* .
     (eval "$(heddle env)" && make)
     prints "$(cat expected)" ./counting
 }
@@ -10,6 +10,13 @@ test_cmake() {
     (eval "$(heddle env)" && cmake -S "$here/project" -B . -G Ninja && ninja)
     prints "$(cat "$here/project/expected")" ./counting
     prints "1 device" ./query
+}
+
+test_cmake_without_the_cuda_language() {
+    (eval "$(heddle env)" && cmake -S "$here/project/host_languages" -B . -G Ninja && ninja)
+    prints "$(cat "$here/project/expected")" ./counting
+    prints "1 device" ./query
+    if grep -E '^CUDA.*=/usr/local/cuda' CMakeCache.txt; then fail "found NVIDIA's toolkit"; fi
 }
 
 test_installed() {
