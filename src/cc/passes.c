@@ -144,6 +144,8 @@ static void add_device_flags(Words *command, const Options *options) {
     if (!options->fuse_multiply_add) WORDS_ADD(command, "-ffp-contract=off");
     if (uses_openmp(options)) WORDS_ADD(command, "-D_OPENMP=201511");
     add_host_flags(command, options, SIDE_DEVICE);
+    /* For the notes on types that come with it, which only heddle-annotate reads. */
+    if (options->check) WORDS_ADD(command, "-fstrict-aliasing");
 }
 
 /* The headers need C++11, which reads nearly all older code. */

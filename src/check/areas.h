@@ -11,7 +11,7 @@ typedef enum {
     AREA_REGISTERED,
     AREA_HEAP, /* from a kernel's malloc */
     AREA_SHARED,
-    AREA_ORDINARY, /* the host's stack or variables, which host functions may use */
+    AREA_ORDINARY, /* the host's other memory, which host functions may use */
 } AreaKind;
 
 typedef struct ShadowPage ShadowPage;

@@ -21,6 +21,7 @@ static const CheckHooks hooks = {
     .stream_create = check_stream_create,
     .command_create = check_command_create,
     .command_place = check_command_place,
+    .call_site = check_call_site,
     .command_after = check_command_after,
     .command_finish = check_command_finish,
     .command_drop = check_command_drop,

@@ -33,7 +33,10 @@ CheckCommand *check_command_create(int device, bool has_work) {
     return command;
 }
 
-void check_command_place(CheckCommand *command, uint64_t stream) {
+unsigned check_call_site(void) { return site_of_caller(); }
+
+void check_command_place(CheckCommand *command, uint64_t stream, unsigned site) {
+    if (site) command->model.queued_at = (SiteId)site;
     lock(&streams_lock);
     command->model.stream = map_get(&streams, stream);
     unlock(&streams_lock);
@@ -123,8 +126,27 @@ static void access_range(const Span *span, Area *area, CheckAction action, uint6
     shadow_access_range(area, &accessor, cell, kind, offset, size, values);
 }
 
+/* A command's write of a word is a release of that, and of all that came before it. */
+static void release_word(const Span *span, Area *area, uint64_t address, unsigned size,
+                         unsigned audience) {
+    Facts *facts = facts_hold(span->before);
+    learn_span(&facts, span);
+    flags_release(&area->flags, address - area->address, size, audience, facts, NULL);
+    facts_drop(facts);
+}
+
+/* A copy or a memset of a word may set the value that another stream waits for. */
+static const Span *begin_transfer(CheckCommand *command, SpanKind kind, uint64_t to,
+                                  uint64_t size) {
+    bool is_word = size <= sizeof(uint64_t) && !command->span;
+    const Span *span = command_begin(command, kind);
+    Area *area = is_word ? area_find(to) : NULL;
+    if (area && !area->is_freed) release_word(span, area, to, (unsigned)size, AUDIENCE_STREAMS);
+    return span;
+}
+
 void check_copy(CheckCommand *command, uint64_t to, uint64_t from, uint64_t size) {
-    const Span *span = command_begin(command, SPAN_COPY);
+    const Span *span = begin_transfer(command, SPAN_COPY, to, size);
     Area *source = area_find(from), *target = area_find(to);
     access_range(span, source, CHECK_READ, from, size, NULL);
     const char *values = source ? source->bytes + (from - source->address) : (char *)from;
@@ -138,7 +160,7 @@ void check_copy(CheckCommand *command, uint64_t to, uint64_t from, uint64_t size
 }
 
 void check_fill(CheckCommand *command, uint64_t to, uint64_t size, uint32_t pattern) {
-    const Span *span = command_begin(command, SPAN_FILL);
+    const Span *span = begin_transfer(command, SPAN_FILL, to, size);
     Area *area = area_find(to);
     if (!area) return;
     uint32_t words[PAGE_BYTES / sizeof pattern + 1];
@@ -152,7 +174,6 @@ void check_fill(CheckCommand *command, uint64_t to, uint64_t size, uint32_t patt
     }
 }
 
-/* The write is a release of all that came before it in its stream. */
 void check_flag_write(CheckCommand *command, uint64_t address) {
     const Span *span = command_begin(command, SPAN_FILL);
     Area *area = area_find(address);
@@ -162,7 +183,8 @@ void check_flag_write(CheckCommand *command, uint64_t address) {
     shadow_access_range(area, &accessor,
                         cell_of(span->start, 0, site_with_access(span->queued_at, kind)), kind,
                         address - area->address, kind.bytes, NULL);
-    area_note_launch(area, SCOPE_SYSTEM, span->before);
+    release_word(span, area, address, kind.bytes, AUDIENCE_ALL);
+    release_word(span, area, address, kind.bytes, (unsigned)span->device);
 }
 
 void check_flag_read(CheckCommand *command, uint64_t address) {
@@ -170,9 +192,10 @@ void check_flag_read(CheckCommand *command, uint64_t address) {
     if (!area) return;
     Facts *facts = NULL;
     area_learn_launches(area, SCOPE_DEVICE, &facts);
-    uint64_t offset = address - area->address;
-    flags_acquire(&area->flags, offset, sizeof(uint32_t), AUDIENCE_ALL, &facts);
-    flags_acquire(&area->flags, offset, sizeof(uint32_t), (unsigned)command->model.device, &facts);
+    const unsigned audiences[] = {AUDIENCE_ALL, AUDIENCE_STREAMS, (unsigned)command->model.device};
+    for (size_t i = 0; i < COUNT_OF(audiences); i++)
+        flags_acquire(&area->flags, address - area->address, sizeof(uint32_t), audiences[i],
+                      &facts);
     command_learn(command, facts);
     facts_drop(facts);
 }

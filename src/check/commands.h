@@ -23,7 +23,8 @@ struct CheckCommand {
 
 void check_stream_create(uint64_t stream, bool is_blocking);
 CheckCommand *check_command_create(int device, bool has_work);
-void check_command_place(CheckCommand *command, uint64_t stream);
+void check_command_place(CheckCommand *command, uint64_t stream, unsigned site);
+unsigned check_call_site(void);
 void check_command_after(CheckCommand *command, CheckCommand *predecessor);
 void check_command_finish(CheckCommand *command);
 void check_command_drop(CheckCommand *command);

@@ -38,11 +38,13 @@ Phrase describe_line(SiteId site) {
 }
 
 const char *describe_kind(const Area *area) {
-    static const char *const names[] = {
-        [AREA_DEVICE] = "device memory",      [AREA_MANAGED] = "managed memory",
-        [AREA_PINNED] = "pinned memory",      [AREA_REGISTERED] = "registered memory",
-        [AREA_HEAP] = "the device's heap",    [AREA_SHARED] = "shared memory",
-        [AREA_ORDINARY] = "the host's memory"};
+    static const char *const names[] = {[AREA_DEVICE] = "device memory",
+                                        [AREA_MANAGED] = "managed memory",
+                                        [AREA_PINNED] = "pinned memory",
+                                        [AREA_REGISTERED] = "registered memory",
+                                        [AREA_HEAP] = "the device's heap",
+                                        [AREA_SHARED] = "shared memory",
+                                        [AREA_ORDINARY] = "the host's ordinary memory"};
     return names[area->kind];
 }
 
@@ -97,7 +99,8 @@ static Phrase variable_name(const char *symbol) {
 
 void describe_memory(Finding *finding, const Area *area, int64_t offset) {
     if (area->kind == AREA_ORDINARY) {
-        finding_say(finding, "memory", "%s, at 0x%" PRIx64, area->variable, area->address + offset);
+        finding_say(finding, "memory", "%s, at 0x%" PRIx64, describe_kind(area),
+                    area->address + offset);
         return;
     }
     Phrase whole = area->variable

@@ -19,8 +19,9 @@ typedef struct {
     Map by_key;
 } Flags;
 
-/* Those who may acquire from a flag: the threads of a device, given by its number, or all. */
-enum { AUDIENCE_ALL = 31 };
+/* Those who may acquire from a flag: the threads of a device, given by its number; streams that
+ * wait for a value; or all. */
+enum { AUDIENCE_STREAMS = 30, AUDIENCE_ALL };
 
 /* A wide access touches the flag of each of its words. `writer` may be NULL. */
 void flags_release(Flags *flags, uint64_t address, unsigned size, unsigned audience, Facts *facts,

@@ -31,7 +31,9 @@ typedef struct {
 
     /* A command comes after what the calling host thread has done so far. */
     CheckCommand *(*command_create)(int device, bool has_work);
-    void (*command_place)(CheckCommand *command, uint64_t stream);
+    /* A graph's command has the site of the call that described it. For others that is 0. */
+    void (*command_place)(CheckCommand *command, uint64_t stream, unsigned site);
+    unsigned (*call_site)(void);
     /* The predecessor may have finished. */
     void (*command_after)(CheckCommand *command, CheckCommand *predecessor);
     /* Called for every command, before any successor starts. */
@@ -50,7 +52,7 @@ typedef struct {
     /* A stream writes a word; a stream has waited for a word to have a value. */
     void (*flag_write)(CheckCommand *command, uint64_t address);
     void (*flag_read)(CheckCommand *command, uint64_t address);
-    void (*host_function_queue)(CheckCommand *command, const void *function);
+    void (*host_function_queue)(CheckCommand *command);
     /* Around a host function, on the thread that runs it. */
     void (*host_function_start)(CheckCommand *command);
     void (*host_function_end)(CheckCommand *command);

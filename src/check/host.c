@@ -6,7 +6,7 @@
 
 #include <unistd.h>
 
-enum { RANGE_COUNT = 64, OBSERVED_COUNT = 8 };
+enum { RANGE_COUNT = 64, OBSERVED_COUNT = 8, RECENT_SITES = 509, LOOKS_PER_EPOCH = 8 };
 
 /* The bytes that one instruction has touched, one after another. Loops over arrays are common. */
 typedef struct {
@@ -14,8 +14,15 @@ typedef struct {
     Area *area;
     uint64_t start, end;
     SiteId site;
-    uint8_t action, size;
+    uint8_t action;
 } Range;
+
+typedef struct {
+    const void *code;
+    uint32_t epoch;
+    SiteId site;
+    uint8_t looks;
+} RecentSite;
 
 typedef struct {
     bool is_ignored, is_busy, has_number;
@@ -32,6 +39,9 @@ typedef struct {
     const Area *misused; /* last, which a fault may follow */
     uint64_t unflushed;  /* a set of ranges */
     Range ranges[RANGE_COUNT];
+
+    uint32_t epoch; /* rises when it synchronises */
+    RecentSite sites[RECENT_SITES];
 } HostThread;
 
 static PER_THREAD HostThread self;
@@ -64,6 +74,20 @@ static const Span *current_span(void) {
 
 /* ---- Accesses ---- */
 
+/* An instruction in a library's template serves many of the program's lines, and only the stack
+ * tells which. That is too slow to read always, so it is read a few times in each epoch. */
+static SiteId site_of_access(const void *code, SiteAccess kind) {
+    RecentSite *recent = &self.sites[((uintptr_t)code * 2 + kind.action) % RECENT_SITES];
+    SiteAccess known = site_access(recent->site);
+    if (recent->code != code || recent->epoch != self.epoch || known.action != kind.action)
+        *recent = (RecentSite){code, self.epoch, 0, 0};
+    if (recent->looks < LOOKS_PER_EPOCH) {
+        recent->looks++;
+        recent->site = site_on_host(kind);
+    }
+    return recent->site;
+}
+
 static bool has_observed(uint64_t address) {
     for (unsigned i = 0; i < OBSERVED_COUNT; i++)
         if (self.observed[i] == address / 8) return true;
@@ -89,11 +113,11 @@ static void judge_on_host(Accessor *accessor, const Suspicion *suspicion) {
     judge_by_facts(accessor, suspicion);
 }
 
-static void check_range(Area *area, uint64_t start, uint64_t end, SiteId site) {
-    const Span *span = current_span();
-    Accessor accessor = span_accessor(span, self.known, judge_on_host);
+static void check_range(const Span *span, const Facts *known, Area *area, uint64_t start,
+                        uint64_t size, SiteId site) {
+    Accessor accessor = span_accessor(span, known, judge_on_host);
     shadow_access_range(area, &accessor, cell_of(span->start, 0, site), site_access(site),
-                        start - area->address, end - start, NULL);
+                        start - area->address, size, NULL);
 }
 
 /* The area that holds the flag, if the device can reach it. */
@@ -118,7 +142,9 @@ static void write_flag(const volatile void *flag, unsigned size, Facts *facts) {
 
 static void flush_range(Range *range) {
     self.unflushed &= ~(UINT64_C(1) << (range - self.ranges));
-    if (range->start < range->end) check_range(range->area, range->start, range->end, range->site);
+    if (range->start < range->end)
+        check_range(current_span(), self.known, range->area, range->start,
+                    range->end - range->start, range->site);
     range->start = range->end = 0;
 }
 
@@ -163,21 +189,20 @@ static Area *area_for(const void *code, uint64_t address, size_t size, SiteAcces
     if (!area || (area->kind == AREA_REGISTERED && !holds))
         return host_functions_unawaited ? ordinary_area(address, size) : NULL;
     if (holds && area_is_host_visible(area) && !area->is_freed) return area;
-    report_bad_access(area, address, site_on_host(code, kind));
+    report_bad_access(area, address, site_of_access(code, kind));
     return NULL;
 }
 
 static void start_range(Range *range, const void *code, uint64_t address, size_t size,
                         unsigned action) {
     SiteAccess kind = {.action = (uint8_t)action, .bytes = size <= 16 ? (uint8_t)size : 0};
-    bool is_same_site = range->code == code && range->action == action && range->size == kind.bytes;
-    Area *area = is_same_site && area_holds(range->area, address, size) && !range->area->is_freed
-                     ? range->area
-                     : area_for(code, address, size, kind);
+    Area *area =
+        range->code == code && area_holds(range->area, address, size) && !range->area->is_freed
+            ? range->area
+            : area_for(code, address, size, kind);
     if (!area) return;
     flush_range(range);
-    SiteId site = is_same_site ? range->site : site_on_host(code, kind);
-    *range = (Range){code, area, address, address + size, site, kind.action, kind.bytes};
+    *range = (Range){code, area, address, address + size, site_of_access(code, kind), kind.action};
     self.unflushed |= UINT64_C(1) << (range - self.ranges);
 }
 
@@ -200,13 +225,20 @@ void host_free(Area *area) {
     shadow_free(area, &accessor, cell_of(span->start, 0, area->freed_at));
 }
 
+void host_forget(const void *pointer, size_t size) {
+    if (!enter()) return;
+    catch_up();
+    ordinary_memory_forget((uintptr_t)pointer, size);
+    leave();
+}
+
 void host_fault(const void *address) {
     if (!enter()) return;
     catch_up();
     const Area *area = flag_area((uintptr_t)address);
     if (area && area != self.misused)
         report_bad_access(area, (uintptr_t)address,
-                          site_with_access(site_of_caller(), (SiteAccess){.action = ACTION_ANY}));
+                          site_on_host((SiteAccess){.action = ACTION_ANY}));
     leave();
 }
 
@@ -224,6 +256,7 @@ static Facts *end_span(void) {
 Facts *host_release(void) {
     if (!enter()) return NULL;
     end_span();
+    self.epoch++;
     leave();
     return self.known;
 }
@@ -232,6 +265,26 @@ void host_acquire(Facts *facts) {
     if (!facts || !enter()) return;
     catch_up();
     facts_join(&self.known, facts);
+    self.epoch++;
+    leave();
+}
+
+void host_access_in_background(const void *code, const void *pointer, size_t size, unsigned action,
+                               Facts **end) {
+    Facts *before = host_release();
+    if (!size || !enter()) return;
+    SiteAccess kind = {.action = (uint8_t)action};
+    Area *area = area_for(code, (uintptr_t)pointer, size, kind);
+    if (area) {
+        Span *span = NEW(Span);
+        *span = host_span_model(0);
+        span->before = before;
+        span_begin(span);
+        check_range(span, before, area, (uintptr_t)pointer, size, site_on_host(kind));
+        span->before = NULL;
+        facts_join(end, before);
+        learn_span(end, span);
+    }
     leave();
 }
 
@@ -261,7 +314,9 @@ void host_before_strong(const void *code, const volatile void *pointer, SiteAcce
     uint64_t address = (uintptr_t)pointer;
     Area *area =
         host_may_matter(pointer, kind.bytes) ? area_for(code, address, kind.bytes, kind) : NULL;
-    if (area) check_range(area, address, address + kind.bytes, site_on_host(code, kind));
+    if (area)
+        check_range(current_span(), self.known, area, address, kind.bytes,
+                    site_of_access(code, kind));
     if (area && kind.action != CHECK_WRITE)
         self.observed[self.observed_count++ % OBSERVED_COUNT] = address / 8;
     if (kind.action != CHECK_READ)

@@ -22,6 +22,9 @@ void host_acquire_from(const volatile void *address);
 
 /* By a CheckAction. `code` tells one site from another. */
 void host_access(const void *code, const volatile void *address, size_t size, unsigned action);
+/* For one that goes on beside the thread. Adds to `end` what is known once it is waited for. */
+void host_access_in_background(const void *code, const void *address, size_t size, unsigned action,
+                               Facts **end);
 /* Before and after a volatile or atomic access. A volatile read has no hook after it. */
 void host_before_strong(const void *code, const volatile void *address, SiteAccess kind,
                         CheckOrder order);
@@ -30,6 +33,8 @@ void host_fence(CheckOrder order);
 /* Checks the accesses that have been gathered into ranges but not looked at yet. */
 void host_flush(void);
 void host_free(Area *area);
+/* Before a block of the heap is freed. */
+void host_forget(const void *address, size_t size);
 /* For a fault in code without hooks. */
 void host_fault(const void *address);
 

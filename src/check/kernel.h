@@ -22,10 +22,9 @@ typedef struct {
     uint32_t ptx_site;
     SiteId sites[2]; /* by whether the memory is shared */
     SiteAccess kinds[2];
-    ValueFate fate;
+    ValueFlow flow;
     bool needs_value; /* reading undefined bytes is a bug */
-    bool is_polled;
-    uint32_t copied_from;
+    bool is_polled, is_mbarrier;
 
     Area *area;    /* that it last touched */
     uint64_t base; /* its address for that area's first byte */
@@ -127,6 +126,8 @@ extern const EngineObserver kernel_observer;
 
 /* ---- kernel_block.c ---- */
 
+/* Code that is all a library's, as a kernel of Thrust is, gets the line that launched it. */
+SiteId site_of(const CheckBlock *block, uint32_t ptx_site, SiteAccess access);
 void advance_tick(CheckBlock *block);
 /* Brings the accessors' bounds up to date with barrier_tick. */
 void settle_accessors(CheckBlock *block);
@@ -150,10 +151,6 @@ static inline Cell cell_now(const CheckBlock *block, const Area *area, unsigned 
 
 static inline Party party_now(const CheckBlock *block, unsigned thread, SiteId site) {
     return (Party){{block->span, block->number, block->tick, thread}, site};
-}
-
-static inline SiteId site_of(const CheckBlock *block, uint32_t ptx_site, SiteAccess access) {
-    return site_in_kernel(code_line(block->command->code, ptx_site), access);
 }
 
 /* ---- kernel_access.c ---- */

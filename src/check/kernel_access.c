@@ -19,11 +19,12 @@ static void describe_place(CheckBlock *block, Place *place, uint64_t key) {
     uint32_t site = (uint32_t)(key >> 32);
     CheckForm form = {.bits = (uint32_t)key};
     *place = (Place){.launch = block->span, .key = key, .form = form, .ptx_site = site};
-    place->fate = code_fate(code, site);
-    place->copied_from = code_copied_from(code, site);
+    place->flow = code_flow(code, site);
     const PtxInstruction *instruction = code_instruction(code, site);
+    place->is_mbarrier = form.order != ORDER_WEAK &&
+                         (instruction->form->op == OP_MBARRIER || instruction->form->op == OP_CP);
     /* An atomic computes with what it reads, unless it only exchanges it. */
-    place->needs_value = place->fate == VALUE_USED ||
+    place->needs_value = place->flow.fate == VALUE_USED ||
                          (form.action >= CHECK_ATOMIC && !instruction->form->has[MOD_exch]);
     if (form.is_async) place->needs_value = false;
     /* CUB 1 makes its flags by bypassing the first cache, as was the way before PTX had scopes. */
@@ -103,21 +104,24 @@ static Meaning find_meaning(CheckBlock *block, Place *place, uint64_t address) {
 
 /* ---- Undefined values that are only copied ---- */
 
-static uint64_t carrier_key(uint32_t load_site, unsigned thread) {
-    return (uint64_t)load_site * BLOCK_MAX_THREADS + thread;
+static uint64_t carrier_key(const Place *place, unsigned thread) {
+    return (uint64_t)place->flow.carrier * BLOCK_MAX_THREADS + thread;
 }
 
 static void carry(CheckBlock *block, const Place *load, unsigned thread, unsigned bytes) {
-    uint64_t key = carrier_key(load->ptx_site, thread);
+    uint64_t key = carrier_key(load, thread);
+    if (!load->flow.carrier) return;
     if (bytes)
         need_memory(map_put(&block->carried, key, (void *)(uintptr_t)bytes));
     else if (block->carried.count)
         map_remove(&block->carried, key);
 }
 
-static unsigned carried_by(const CheckBlock *block, const Place *store, unsigned thread) {
-    if (!block->carried.count || !store->copied_from) return 0;
-    return (unsigned)(uintptr_t)map_get(&block->carried, carrier_key(store->copied_from, thread));
+static unsigned carried_by(CheckBlock *block, const Place *store, unsigned thread) {
+    if (!block->carried.count || !store->flow.carrier) return 0;
+    uint64_t key = carrier_key(store, thread);
+    return (unsigned)(uintptr_t)(store->flow.is_choice ? map_remove(&block->carried, key)
+                                                       : map_get(&block->carried, key));
 }
 
 static void follow_undefined(CheckBlock *block, const Place *place, const Access *access,
@@ -347,9 +351,8 @@ MACHINE_VECTORISED static void finish_access(CheckBlock *block, unsigned warp, u
                                              Rows rows) {
     Place *place = place_of(block, first_lane(lanes), rows);
     const uint64_t *addresses = rows[CHECK_ROW_ADDRESS];
-    /* Shared memory has no flags until a thread of the block knows something. */
-    if (place->form.space == PTX_SHARED && place->fate == VALUE_IGNORED && !block->has_knowledge)
-        return;
+    /* A thread that ignores what it read cannot count on what came before it. */
+    if (place->flow.fate == VALUE_IGNORED) return;
     while (lanes) {
         uint32_t done = lanes & lanes_inside(place, addresses);
         if (!done && find_meaning(block, place, addresses[first_lane(lanes)]) == MEANS_AREA)
@@ -374,8 +377,16 @@ MACHINE_VECTORISED static void test_mark(CheckBlock *block, unsigned warp, uint3
     unsigned first = first_lane(lanes);
     CheckMark mark = (CheckMark)rows[MARK_ROW_KIND][first];
     block->next_is_copy |= mark == MARK_COPY;
-    if (mark == MARK_COPY) return;
+    if (mark == MARK_COPY || mark == MARK_NOTHING) return;
     const uint64_t *values = rows[MARK_ROW_VALUE];
+    if (mark == MARK_IS_SET) {
+        FOR_LANES (lane, lanes) {
+            if (values[lane]) continue;
+            SiteId site = site_of(block, (uint32_t)rows[MARK_ROW_SITE][lane], (SiteAccess){0});
+            report_undefined(NULL, 0, party_now(block, warp * WARP_LANES + lane, site));
+        }
+        return;
+    }
     uint64_t size = rows[MARK_ROW_SIZE][first], limit = rows[MARK_ROW_LIMIT][first], bad = 0;
     for (uint64_t lane = 0; lane < WARP_LANES; lane++) {
         bool is_bad = mark == MARK_ALIGNED ? (values[lane] & (limit - 1)) != 0

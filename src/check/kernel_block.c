@@ -1,4 +1,5 @@
 /* The life of a block, and where the engine's calls go. */
+#include "base/toolkit.h"
 #include "check/kernel.h"
 #include "check/report.h"
 
@@ -13,6 +14,13 @@ static CheckBlock *create_block(KernelBlock *abi) {
     block->abi = abi;
     block->global = block->shared = (BlockAccessor){{.judge = judge_in_block}, block};
     return block;
+}
+
+SiteId site_of(const CheckBlock *block, uint32_t ptx_site, SiteAccess access) {
+    SourceLine line = code_line(block->command->code, ptx_site);
+    return is_library_file(line.file) && block->span->queued_at
+               ? site_with_access(block->span->queued_at, access)
+               : site_at_line(line, access);
 }
 
 void settle_accessors(CheckBlock *block) {

@@ -11,8 +11,7 @@ typedef enum { POLLED_UNKNOWN, POLLED_NO, POLLED_YES } Polled;
 typedef struct {
     const PtxBody *body;
     uint32_t index; /* in the body */
-    uint32_t copied_from;
-    uint8_t fate;
+    ValueFlow flow;
     _Atomic uint8_t polled;
 } SiteCode;
 
@@ -86,12 +85,32 @@ static void find_fates(ModuleCode *code, const PtxBody *body) {
             Effects effects;
             find_effects(instruction, &effects);
             uint8_t fate = highest_mark(fates, &effects.written);
-            code->sites[instruction->site].fate = fate;
+            code->sites[instruction->site].flow.fate = fate;
             changed |= raise_marks(fates, &effects.read, is_move(instruction) ? fate : VALUE_USED);
             changed |= raise_marks(fates, &effects.stored, VALUE_COPIED);
         }
     }
     free(fates);
+}
+
+static void find_deciders(ModuleCode *code, const PtxBody *body) {
+    uint8_t *deciding = NEW_ARRAY(uint8_t, body->register_count + 1);
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (uint32_t i = body->instruction_count; i--;) {
+            const PtxInstruction *instruction = &body->instructions[i];
+            PtxOp op = instruction->form->op;
+            Effects effects;
+            find_effects(instruction, &effects);
+            bool decides = highest_mark(deciding, &effects.written);
+            code->sites[instruction->site].flow.may_decide = decides;
+            bool is_followed = ptx_opcodes[op].effect == EFFECT_PURE || op == OP_LD || op == OP_ST;
+            changed |=
+                raise_marks(deciding, &effects.read, decides || instruction->guard || !is_followed);
+            changed |= raise_marks(deciding, &effects.stored, true);
+        }
+    }
+    free(deciding);
 }
 
 static bool moves_same_bytes(const PtxForm *load, const PtxForm *store) {
@@ -114,9 +133,50 @@ static void find_copies(ModuleCode *code, const PtxBody *body) {
         if (store->form->op != OP_ST || store->operands[1].kind != OPERAND_REGISTER) continue;
         const PtxInstruction *load = writers[store->operands[1].index];
         if (load && load != &several && moves_same_bytes(load->form, store->form))
-            code->sites[store->site].copied_from = load->site;
+            code->sites[store->site].flow.carrier = code->sites[load->site].flow.carrier =
+                load->site;
     }
     free((void *)writers);
+}
+
+/* The store that is sure to get a load's value, through moves and jumps, as in `x[i] = c ? y[i] :
+ * 0`.
+ */
+static const PtxInstruction *store_after(const PtxBody *body, const PtxInstruction *load) {
+    enum { MOST_STEPS = 64 };
+    uint32_t holder = load->operands[0].index;
+    const PtxInstruction *at = load + 1;
+    for (int step = 0; step < MOST_STEPS && !at->guard; step++) {
+        PtxOp op = at->form->op;
+        if (ptx_opcodes[op].effect == EFFECT_JUMP && op != OP_BRA) break;
+        Effects effects;
+        find_effects(at, &effects);
+        if (op == OP_ST && effects.stored.count == 1 && effects.stored.items[0] == holder)
+            return at;
+        for (uint32_t i = 0; i < effects.written.count; i++)
+            if (effects.written.items[i] == holder) return NULL;
+        if (op == OP_MOV && effects.read.count == 1 && effects.written.count == 1 &&
+            effects.read.items[0] == holder)
+            holder = effects.written.items[0];
+        at = op == OP_BRA ? &body->instructions[at->operands[0].index] : at + 1;
+    }
+    return NULL;
+}
+
+static void find_choices(ModuleCode *code, const PtxBody *body) {
+    const PtxInstruction *end = body->instructions + body->instruction_count;
+    for (const PtxInstruction *load = body->instructions; load < end; load++) {
+        ValueFlow *from = &code->sites[load->site].flow;
+        if (load->form->op != OP_LD || load->operands[0].kind != OPERAND_REGISTER ||
+            from->fate != VALUE_COPIED || from->carrier)
+            continue;
+        const PtxInstruction *store = store_after(body, load);
+        ValueFlow *to = store ? &code->sites[store->site].flow : NULL;
+        if (!to || !moves_same_bytes(load->form, store->form) || (to->carrier && !to->is_choice))
+            continue;
+        from->carrier = to->carrier = store->site;
+        to->is_choice = true;
+    }
 }
 
 /* ---- Waiting loops ---- */
@@ -194,7 +254,9 @@ static ModuleCode *read_module(const PtxModule *module) {
         for (uint32_t i = 0; i < body->instruction_count; i++)
             code->sites[body->instructions[i].site] = (SiteCode){.body = body, .index = i};
         find_fates(code, body);
+        find_deciders(code, body);
         find_copies(code, body);
+        find_choices(code, body);
     }
     code->sites[0] = (SiteCode){0};
     return code;
@@ -216,9 +278,10 @@ void check_module_unload(const PtxModule *module) {
 
 const PtxModule *code_module(const ModuleCode *code) { return code->module; }
 
-/* PTX that names no source is its own. */
+/* PTX that names no source is its own. Code that the compiler made up has line 0. */
 SourceLine code_line(const ModuleCode *code, uint32_t site) {
     const PtxSite *at = &code->module->sites[site];
+    while (at->file && !at->line && at > code->module->sites && at[-1].file) at--;
     return at->file ? (SourceLine){at->file, at->line} : (SourceLine){"<PTX>", at->ptx_line};
 }
 
@@ -227,8 +290,4 @@ const PtxInstruction *code_instruction(const ModuleCode *code, uint32_t site) {
     return at->body ? &at->body->instructions[at->index] : NULL;
 }
 
-ValueFate code_fate(const ModuleCode *code, uint32_t site) { return code->sites[site].fate; }
-
-uint32_t code_copied_from(const ModuleCode *code, uint32_t site) {
-    return code->sites[site].copied_from;
-}
+ValueFlow code_flow(const ModuleCode *code, uint32_t site) { return code->sites[site].flow; }

@@ -18,8 +18,14 @@ const PtxInstruction *code_instruction(const ModuleCode *code, uint32_t site);
 /* What becomes of the value that an instruction reads. */
 typedef enum { VALUE_IGNORED, VALUE_COPIED, VALUE_USED } ValueFate;
 
-ValueFate code_fate(const ModuleCode *code, uint32_t site);
-/* For a store of exactly what one load read: that load's site. Else 0. */
-uint32_t code_copied_from(const ModuleCode *code, uint32_t site);
+typedef struct {
+    ValueFate fate;
+    bool may_decide; /* what it reads may steer a branch, and is no mere index */
+    /* A store of exactly what a load read shares this number with it. Else 0. */
+    uint32_t carrier;
+    bool is_choice; /* the store has that value only if the load came just before */
+} ValueFlow;
+
+ValueFlow code_flow(const ModuleCode *code, uint32_t site);
 /* Whether the value that it reads helps to decide when a loop around it ends. */
 bool code_is_polled(ModuleCode *code, uint32_t site);

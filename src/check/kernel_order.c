@@ -182,6 +182,13 @@ static Channel channel_of(CheckBlock *block, Area *area, unsigned scope) {
                      scope == SCOPE_SYSTEM ? AUDIENCE_ALL : block->span->device};
 }
 
+/* Likewise an mbarrier's phases, which a block's channel tells apart as audiences. */
+static unsigned phase_of(const Area *area, uint64_t offset) {
+    uint64_t state;
+    memcpy(&state, area->bytes + offset, sizeof state);
+    return state >> MBARRIER_PHASE_SHIFT & 1;
+}
+
 static unsigned scope_of(const Place *place) {
     return place->area->kind == AREA_SHARED ? SCOPE_BLOCK : place->kinds[false].scope;
 }
@@ -200,6 +207,7 @@ void release_by_write(CheckBlock *block, Place *place, unsigned warp, const Acce
     for (unsigned scope = 0; scope <= widest; scope++) {
         Channel channel = channel_of(block, area, scope);
         for (unsigned i = 0; i < access->count; i++) {
+            if (place->is_mbarrier) channel.audience = phase_of(area, access->offsets[i]);
             Facts *facts = released_by(block, cell_thread(access->cells[i]), scope, is_release);
             flags_release(channel.flags, channel.origin + access->offsets[i], access->kind.bytes,
                           channel.audience, facts, block->span);
@@ -233,7 +241,7 @@ static void learn_from_flag(CheckBlock *block, const Place *place, unsigned thre
 void acquire_by_read(CheckBlock *block, Place *place, const Access *access) {
     Area *area = place->area;
     /* A volatile read that no loop waits on counts as plain in shared memory. */
-    bool observes = place->fate != VALUE_IGNORED && access->kind.is_strong;
+    bool observes = place->flow.may_decide && access->kind.is_strong;
     for (unsigned i = 0; observes && i < access->count; i++)
         for (unsigned at = 0; at < access->size; at += 4)
             note_observed(block, area, access->offsets[i] + at, access->cells[i]);
@@ -246,6 +254,7 @@ void acquire_by_read(CheckBlock *block, Place *place, const Access *access) {
         for (unsigned i = 0; channel.flags->is_used && i < access->count; i++) {
             if (!i || access->offsets[i] != access->offsets[i - 1]) {
                 facts_set(&facts, NULL);
+                if (place->is_mbarrier) channel.audience = !phase_of(area, access->offsets[i]);
                 flags_acquire(channel.flags, channel.origin + access->offsets[i],
                               access->kind.bytes, channel.audience, &facts);
             }

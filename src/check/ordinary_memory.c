@@ -2,58 +2,51 @@
 
 #include "check/shadow.h"
 
-#include <dlfcn.h>
-#include <link.h>
-#include <pthread.h>
-
-enum { MOST_AREAS = 64, MOST_STACK_BYTES = 64 << 20 };
+/* The address space is cut into areas of this size, which are made when they are first touched. */
+enum { AREA_BYTES = 16 << 20 };
 
 atomic_uint host_functions_unawaited;
+atomic_bool ordinary_memory_was_watched;
 
-static Lock ordinary_lock;
-static VEC(CheckCommand *) unawaited; /* guarded by the lock */
-static Area areas[MOST_AREAS];        /* added under the lock, and never changed */
-static atomic_uint area_count;
+static Lock ordinary_lock; /* guards these two */
+static VEC(CheckCommand *) unawaited;
+static Map areas;
+
+static Area *area_at(uint64_t address, bool may_add) {
+    uint64_t start = address & -(uint64_t)AREA_BYTES;
+    lock(&ordinary_lock);
+    Area *area = map_get(&areas, start + 1);
+    if (!area && may_add) {
+        area = NEW(Area);
+        *area = (Area){.address = start,
+                       .size = AREA_BYTES,
+                       .bytes = (char *)start,
+                       .kind = AREA_ORDINARY,
+                       .starts_defined = true};
+        shadow_create(area);
+        need_memory(map_put(&areas, start + 1, area));
+    }
+    unlock(&ordinary_lock);
+    return area;
+}
 
 Area *ordinary_area(uint64_t address, size_t size) {
-    for (unsigned i = 0, count = area_count; i < count; i++)
-        if (area_holds(&areas[i], address, size)) return &areas[i];
-    return NULL;
+    Area *area = area_at(address, true);
+    return area_holds(area, address, size) ? area : NULL;
 }
 
-static void add_area(char *start, const char *end, const char *name) {
-    if (area_count == MOST_AREAS) return;
-    Area *area = &areas[area_count];
-    *area = (Area){.address = (uintptr_t)start,
-                   .size = (uint64_t)(end - start),
-                   .bytes = start,
-                   .kind = AREA_ORDINARY,
-                   .starts_defined = true,
-                   .variable = name};
-    shadow_create(area);
-    area_count++;
-}
-
-static void add_own_stack(void) {
-    pthread_attr_t attributes;
-    void *lowest;
-    size_t size;
-    if (ordinary_area((uintptr_t)&size, 1) || pthread_getattr_np(pthread_self(), &attributes) != 0)
-        return;
-    if (pthread_attr_getstack(&attributes, &lowest, &size) == 0) {
-        char *end = (char *)lowest + size;
-        add_area(end - (size < MOST_STACK_BYTES ? size : MOST_STACK_BYTES), end,
-                 "a local variable");
+void ordinary_memory_forget(uint64_t address, size_t size) {
+    for (uint64_t end = address + size, piece; address < end; address += piece) {
+        piece = AREA_BYTES - address % AREA_BYTES;
+        if (piece > end - address) piece = end - address;
+        Area *area = area_at(address, false);
+        if (area) shadow_forget(area, address - area->address, piece);
     }
-    pthread_attr_destroy(&attributes);
 }
 
-void check_host_function_queue(CheckCommand *command, const void *function) {
+void check_host_function_queue(CheckCommand *command) {
+    ordinary_memory_was_watched = true;
     lock(&ordinary_lock);
-    add_own_stack();
-    struct dl_find_object file;
-    if (!ordinary_area((uintptr_t)function, 1) && _dl_find_object((void *)function, &file) == 0)
-        add_area(file.dlfo_map_start, file.dlfo_map_end, "a global variable");
     command->references++;
     need_memory(VEC_PUSH(&unawaited, command));
     host_functions_unawaited++;

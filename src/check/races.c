@@ -90,6 +90,12 @@ static void explain_with_host(Finding *finding, Party host, const Span *command)
         finding_say(finding, "cure", "Join the thread, or hand over through a lock or an atomic.");
         return;
     }
+    if (host.at.span->queue_number < command->queue_number) {
+        finding_say(finding, "why", "The transfer at %s goes on until it has been waited for.",
+                    describe_line(host.site).text);
+        finding_say(finding, "cure", "Wait for it before %s.", queued.text);
+        return;
+    }
     finding_say(finding, "why",
                 "The call at %s returns before its work is done, and the host has "
                 "not waited for it.",

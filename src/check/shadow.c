@@ -440,6 +440,22 @@ static void empty_page(ShadowPage *page) {
     page->defined_count = 0;
 }
 
+void shadow_forget(Area *area, uint64_t offset, uint64_t size) {
+    for (uint64_t end = offset + size, piece; offset < end; offset += piece) {
+        uint64_t start = offset % PAGE_BYTES;
+        piece = end - offset < PAGE_BYTES - start ? end - offset : PAGE_BYTES - start;
+        ShadowPage *page = &area->pages[offset >> PAGE_SHIFT];
+        lock(&page->lock);
+        for (Layer *layer = page->layers; layer < page->layers + page->layer_count; layer++) {
+            size_t first = start >> layer->shift;
+            size_t bytes = (cell_count(start + piece, layer->shift) - first) * sizeof(Cell);
+            memset(layer->newest + first, 0, bytes);
+            if (layer->farthest) memset(layer->farthest + first, 0, bytes);
+        }
+        unlock(&page->lock);
+    }
+}
+
 void shadow_destroy(Area *area) {
     for (size_t i = 0; i < page_count(area); i++) empty_page(&area->pages[i]);
     free(area->pages);

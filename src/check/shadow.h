@@ -89,6 +89,8 @@ uint32_t shadow_access(Area *area, Accessor *accessor, const Access *access);
 /* Likewise for one thread and a range of any length. `values` may be NULL. */
 void shadow_access_range(Area *area, Accessor *accessor, Cell cell, SiteAccess kind,
                          uint64_t offset, uint64_t size, const char *values);
+/* Drops the records of a range, and of the cells that it partly covers. */
+void shadow_forget(Area *area, uint64_t offset, uint64_t size);
 /* Marks the area as freed and drops its shadow, after checking it as for a write of all of it.
  * With no accessor, nothing is checked. */
 void shadow_free(Area *area, Accessor *accessor, Cell cell);

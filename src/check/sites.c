@@ -2,24 +2,27 @@
 
 #include "base/hash.h"
 #include "base/map.h"
+#include "check/hooks.h"
 #include "check/runtime.h"
-#include "check/symbols.h"
 
+#include <dlfcn.h>
 #include <execinfo.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { MOST_STACKS = 1 << 14 };
 
 typedef struct {
     SiteAccess access;
     SiteId same_place; /* the site that knows its line, or 0 */
     SourceLine line;
-    void *
-        *frames; /* return addresses, innermost first and up to a NULL, until they are looked up */
+    void **frames; /* return addresses, innermost first and up to a NULL; else it has a line */
 } Site;
 
 static Lock sites_lock;
 static Site sites[1 << SITE_BITS]; /* each is written once, under the lock, before it is named */
-static size_t site_count = 1;
+static atomic_size_t site_count = 1;
 static Map ids, strings; /* by hash; guarded by the lock */
 
 static uint64_t key_of(Hash hash) { return hash.low | 1; }
@@ -31,13 +34,13 @@ static SiteId find(uint64_t key) {
     return id;
 }
 
-static SiteId add(uint64_t key, Site site, void *const *frames, int frame_count) {
+static SiteId add(uint64_t key, Site site, void *const *frames, size_t frame_count) {
     lock(&sites_lock);
     size_t id = (uintptr_t)map_get(&ids, key);
     if (!id && site_count < 1 << SITE_BITS) {
         if (frames) {
-            site.frames = NEW_ARRAY(void *, (size_t)frame_count + 1);
-            memcpy((void *)site.frames, (const void *)frames, (size_t)frame_count * sizeof *frames);
+            site.frames = NEW_ARRAY(void *, frame_count + 1);
+            memcpy((void *)site.frames, (const void *)frames, frame_count * sizeof *frames);
         }
         id = site_count++;
         sites[id] = site;
@@ -57,26 +60,52 @@ const char *intern(const char *string) {
     return kept;
 }
 
-SiteId site_in_kernel(SourceLine line, SiteAccess access) {
+SiteId site_at_line(SourceLine line, SiteAccess access) {
     line.file = intern(line.file);
     Hash hash = hash_bytes((Hash){(uintptr_t)line.file, line.line}, &access, sizeof access);
     return add(key_of(hash), (Site){.access = access, .line = line}, NULL, 0);
 }
 
-/* The stack is kept too, since the access may be in a library's template that was not inlined. */
-SiteId site_on_host(const void *return_address, SiteAccess access) {
-    uint64_t key = key_of(hash_bytes((Hash){(uintptr_t)return_address, 0}, &access, sizeof access));
-    SiteId id = find(key);
-    if (id) return id;
-    void *frames[SITE_FRAMES];
-    return add(key, (Site){.access = access}, frames, backtrace(frames, SITE_FRAMES));
+static const struct link_map *object_at(const void *address) {
+    struct dl_find_object found;
+    return _dl_find_object((void *)address, &found) == 0 ? found.dlfo_link_map : NULL;
 }
 
-SiteId site_of_caller(void) {
-    void *frames[SITE_FRAMES];
-    int count = backtrace(frames, SITE_FRAMES);
-    uint64_t key = key_of(hash_bytes((Hash){0}, (void *)frames, (size_t)count * sizeof *frames));
-    return add(key, (Site){0}, frames, count);
+bool is_heddle_code(const void *address) {
+    const struct link_map *object = object_at(address);
+    return object == object_at((const void *)heddle_check_install) || object == object_at(sites);
+}
+
+/* The innermost line of the program's own, and failing that, of any. */
+static SourceLine look_up(void *const *frames) {
+    static Lock lookup_lock;
+    SourcePlace found = {0};
+    lock(&lookup_lock);
+    for (; *frames && !found.own.file; frames++) {
+        const struct link_map *object = object_at(*frames);
+        if (!object || is_heddle_code(*frames)) continue;
+        /* One byte back lies within the call. */
+        SourcePlace place = debug_info_place(*object->l_name ? object->l_name : "/proc/self/exe",
+                                             (uintptr_t)*frames - 1 - object->l_addr);
+        found.own = place.own;
+        if (!found.innermost.file) found.innermost = place.innermost;
+    }
+    unlock(&lookup_lock);
+    SourceLine line = found.own.file ? found.own : found.innermost;
+    return (SourceLine){intern(line.file), line.line};
+}
+
+/* Lines are slow to find, so a stack stands for its line until a report needs that. But recursion
+ * makes stacks without end, which must not use up the numbers. */
+SiteId site_on_host(SiteAccess access) {
+    void *frames[SITE_FRAMES + 1] = {0};
+    size_t count = (size_t)backtrace(frames, SITE_FRAMES);
+    Hash stack = hash_bytes((Hash){0}, (void *)frames, count * sizeof *frames);
+    uint64_t key = key_of(hash_bytes(stack, &access, sizeof access));
+    SiteId id = find(key);
+    if (id) return id;
+    if (site_count > MOST_STACKS) return site_at_line(look_up(frames), access);
+    return add(key, (Site){.access = access}, frames, count);
 }
 
 SiteId site_with_access(SiteId site, SiteAccess access) {
@@ -87,12 +116,6 @@ SiteId site_with_access(SiteId site, SiteAccess access) {
 SiteAccess site_access(SiteId site) { return sites[site].access; }
 
 SourceLine site_line(SiteId id) {
-    static Lock lookup_lock;
-    Site *site = &sites[sites[id].same_place ? sites[id].same_place : id];
-    lock(&lookup_lock);
-    if (site->frames) site->line = symbols_own_line(site->frames);
-    free((void *)site->frames);
-    site->frames = NULL;
-    unlock(&lookup_lock);
-    return site->line;
+    const Site *site = &sites[sites[id].same_place ? sites[id].same_place : id];
+    return site->frames ? look_up(site->frames) : site->line;
 }

@@ -1,6 +1,7 @@
 /* Places in the program where something is done, each known by a small number. */
 #pragma once
 
+#include "check/debug_info.h"
 #include "jit/services.h"
 
 #include <stdbool.h>
@@ -9,11 +10,6 @@ enum { SITE_BITS = 16, SITE_FRAMES = 64 };
 
 /* 0 is the unknown site, which also stands for all beyond the last number. */
 typedef uint16_t SiteId;
-
-typedef struct {
-    const char *file; /* NULL when unknown */
-    unsigned line;
-} SourceLine;
 
 /* Beyond the CheckActions. */
 enum { ACTION_FREE = CHECK_COMPARE_EXCHANGE + 1, ACTION_ANY };
@@ -28,17 +24,19 @@ typedef struct {
     bool is_async;
 } SiteAccess;
 
-SiteId site_in_kernel(SourceLine line, SiteAccess access);
-/* By the address to which an instrumented access's hook returns. Call it from within that hook. */
-SiteId site_on_host(const void *return_address, SiteAccess access);
-/* The call of the program's that the calling thread is in. */
-SiteId site_of_caller(void);
+SiteId site_at_line(SourceLine line, SiteAccess access);
+/* Where in the program the calling thread is: at an access, or at a call of CUDA's. */
+SiteId site_on_host(SiteAccess access);
+static inline SiteId site_of_caller(void) { return site_on_host((SiteAccess){0}); }
 /* The same place as another site. */
 SiteId site_with_access(SiteId site, SiteAccess access);
 
 SiteAccess site_access(SiteId site);
 /* The innermost line in the program's own files. Slow the first time, for the host's sites. */
 SourceLine site_line(SiteId site);
+
+/* Whether the address is in libheddle or in the checker. */
+bool is_heddle_code(const void *address);
 
 /* A copy that lasts as long as the process, the same for equal strings. */
 const char *intern(const char *string);

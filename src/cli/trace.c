@@ -22,12 +22,11 @@ static void summarise(const Timeline *timeline, const Overlap *overlap, const ch
     text_free(&text);
 }
 
-static bool write_trace(const char *log, const char *folder, const char *title, const char *output,
+static bool write_trace(const char *log, const char *title, const char *output,
                         Diagnostic *problem) {
     Timeline timeline = {0};
     Overlap overlap = {0};
     bool ok = timeline_read(&timeline, log, problem);
-    if (ok) timeline_find_lines(&timeline, folder);
     ok = ok && (overlap_find(&timeline, &overlap) || diagnose(problem, "out of memory"));
 
     FILE *out = ok ? fopen(output, "we") : NULL;
@@ -73,8 +72,7 @@ int command_trace(const Words *arguments) {
     status = program_run_and_wait(&program);
 
     Diagnostic problem = {0};
-    if (!write_trace(log, logging.scratch, program.build.options.files.items[0], output.value,
-                     &problem)) {
+    if (!write_trace(log, program.build.options.files.items[0], output.value, &problem)) {
         complain("%s", problem.text);
         status = status ?: EXIT_FAILURE;
     }

@@ -57,6 +57,7 @@ static void release_operation(Operation *operation) {
 CUresult graph_set_operation(Node *node, const Operation *operation) {
     Operation kept = *operation;
     kept.is_cooperative |= node->operation.is_cooperative;
+    if (checker && !kept.site) kept.site = checker->call_site();
     TRY(keep_operation(&kept));
     release_operation(&node->operation);
     node->operation = kept;

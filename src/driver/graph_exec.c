@@ -142,7 +142,8 @@ static CUresult queue_node(Node *node, Stream *stream, Command *begin) {
     TRY(make_command(node, context, &command));
     if (!node->dependencies.count) command_after(command, begin);
     VEC_EACH (dependency, &node->dependencies) command_after(command, (*dependency)->command);
-    if (checker) checker->command_place(command->check, stream->object.number);
+    if (checker)
+        checker->command_place(command->check, stream->object.number, node->operation.site);
     node->command = command_hold(command);
     stream->commands_since_milestone++;
     if (context != stream->object.context) stream_adopt(context, CU_STREAM_NON_BLOCKING, command);

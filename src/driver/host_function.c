@@ -43,7 +43,7 @@ CUresult host_function_prepare(const CUDA_HOST_NODE_PARAMS *params, Context *con
     if (!command) return CUDA_SUCCESS;
     HostCommand *host = command_create(sizeof *host, &class, context);
     NEED_MEMORY(host);
-    if (checker) checker->host_function_queue(host->command.check, (const void *)params->fn);
+    if (checker) checker->host_function_queue(host->command.check);
     host->function = params->fn;
     host->data = params->userData;
     *command = &host->command;
@@ -70,7 +70,7 @@ CUresult cpu_cuStreamAddCallback(CUstream handle, CUstreamCallback callback, voi
         return capture_invalidate(stream->capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
     HostCommand *host = command_create(sizeof *host, &class, stream->object.context);
     NEED_MEMORY(host);
-    if (checker) checker->host_function_queue(host->command.check, (const void *)callback);
+    if (checker) checker->host_function_queue(host->command.check);
     host->callback = callback;
     host->stream = handle;
     host->data = data;

@@ -10,6 +10,7 @@ typedef struct {
     CUgraphNodeType type;
     CUcontext context; /* of a kernel, copy or memset; NULL for the launching stream's */
     bool is_cooperative;
+    unsigned site; /* the checker's name for the call that put it in a graph */
     union {
         CUDA_KERNEL_NODE_PARAMS kernel;
         CUDA_MEMCPY3D copy;

@@ -87,7 +87,7 @@ void stream_append(Stream *stream, Command *command) {
         command_after(command, context->legacy_stream->tail);
     }
     set_tail(stream, command);
-    if (checker) checker->command_place(command->check, stream->object.number);
+    if (checker) checker->command_place(command->check, stream->object.number, 0);
     stream->commands_since_milestone++;
 }
 

@@ -10,13 +10,10 @@ add_library(heddle_primitives STATIC primitives.c)
 target_include_directories(heddle_primitives SYSTEM PUBLIC ${llvm_includedir})
 target_link_libraries(heddle_primitives PUBLIC heddle_base ${llvm_libdir}/libLLVM-19.so)
 
+add_subdirectory(annotate)
 add_subdirectory(lift)
 add_subdirectory(widen)
 
 add_executable(heddle-jit main.c)
 target_link_libraries(heddle-jit PRIVATE heddle_lift heddle_widen)
 set_target_properties(heddle-jit PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_TOOLKIT}/libexec)
-
-add_executable(heddle-annotate annotate.c)
-target_link_libraries(heddle-annotate PRIVATE heddle_primitives)
-set_target_properties(heddle-annotate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_TOOLKIT}/libexec)

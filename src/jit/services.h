@@ -124,6 +124,9 @@ typedef union {
     uint32_t bits;
 } CheckForm;
 
+/* The bit of an mbarrier's word that flips when a phase ends. */
+enum { MBARRIER_PHASE_SHIFT = 40 };
+
 /* heddle-annotate adds calls of this builtin, for what the source says and PTX cannot. */
 #define CHECK_MARK_FUNCTION "__heddle_check"
 
@@ -131,7 +134,9 @@ typedef enum {
     MARK_ALIGNED,    /* the address VALUE must be a multiple of LIMIT */
     MARK_ARRAY_READ, /* SIZE bytes at the offset VALUE must lie in a local array of LIMIT bytes */
     MARK_ARRAY_WRITE,
-    MARK_COPY, /* the next read is part of copying a struct, whose member may never be used */
+    MARK_COPY,    /* the next read is part of copying a struct, whose member may never be used */
+    MARK_IS_SET,  /* a variable is used, which has no value if VALUE is 0 */
+    MARK_NOTHING, /* it is there for its line, or to use VALUE */
 } CheckMark;
 
 typedef enum {

@@ -3,6 +3,8 @@
 #include "base/demangle.h"
 #include "base/hash.h"
 #include "base/map.h"
+#include "base/text.h"
+#include "check/debug_info.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -113,6 +115,16 @@ static void read_range_end(Reader *reader, const Record *record) {
     if (range) reader->timeline->activities.items[range - 1].call.end = (int64_t)record->start;
 }
 
+static void read_frame(Reader *reader, const Record *record, const char *object) {
+    Site *site = &reader->timeline->sites.items[record->site];
+    SourceLine own = site->line ? (SourceLine){0} : debug_info_place(object, record->id).own;
+    if (!own.file) return;
+    Text text = {0};
+    text_printf(&text, "%s:%u", basename(own.file), own.line);
+    site->line = keep(reader, text_string(&text));
+    text_free(&text);
+}
+
 static bool read_record(Reader *reader, const Record *record, const char *text) {
     Timeline *timeline = reader->timeline;
     if (!EXTEND(&reader->streams, record->stream) || !EXTEND(&timeline->streams, record->stream) ||
@@ -134,10 +146,7 @@ static bool read_record(Reader *reader, const Record *record, const char *text) 
         timeline->streams.items[record->stream] =
             (StreamInfo){record->flags, (uint32_t)record->id, keep(reader, text)};
         return timeline->streams.items[record->stream].device_name;
-    case RECORD_FRAME: {
-        Frame frame = {keep(reader, text), record->id, record->site};
-        return frame.file && VEC_PUSH(&timeline->frames, frame);
-    }
+    case RECORD_FRAME: read_frame(reader, record, text); return true;
     default: return record->kind <= RECORD_GRAPH && read_work(reader, record, text);
     }
 }
@@ -261,7 +270,6 @@ bool timeline_read(Timeline *timeline, const char *log_path, Diagnostic *diagnos
 void timeline_free(Timeline *timeline) {
     VEC_FREE(&timeline->activities);
     VEC_FREE(&timeline->waits);
-    VEC_FREE(&timeline->frames);
     VEC_FREE(&timeline->streams);
     VEC_FREE(&timeline->sites);
     arena_free(&timeline->arena);

@@ -29,12 +29,6 @@ typedef struct {
     size_t from, to;
 } EventWait;
 
-typedef struct {
-    const char *file;
-    uint64_t address;
-    uint32_t site;
-} Frame;
-
 /* Where a call was made. */
 typedef struct {
     const char *line; /* "file.cu:12", or NULL */
@@ -44,7 +38,6 @@ typedef struct {
     Arena arena;
     VEC(Activity) activities; /* in the log's order */
     VEC(EventWait) waits;
-    VEC(Frame) frames;
     VEC(StreamInfo) streams; /* these two by number; the first is unused */
     VEC(Site) sites;
     uint32_t thread_count;
@@ -64,6 +57,4 @@ static inline const char *source_line(const Timeline *timeline, const Activity *
 
 /* A log that does not exist is an empty one, and one that was cut short ends there. */
 bool timeline_read(Timeline *timeline, const char *log_path, Diagnostic *diagnostic);
-/* Fills in the sites, as far as the program has debugging information. Uses files in the folder. */
-void timeline_find_lines(Timeline *timeline, const char *folder);
 void timeline_free(Timeline *timeline);

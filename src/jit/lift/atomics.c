@@ -61,7 +61,12 @@ void lift_atomic(Lifter *l) {
  * the phase, and the bytes that bulk copies still owe, which may be negative. A block runs on one
  * thread, so nothing comes between two updates in a row. */
 
-enum { COUNT_MASK = 0xfffff, EXPECTED_SHIFT = 20, PHASE_SHIFT = 40, OWED_SHIFT = 41 };
+enum {
+    COUNT_MASK = 0xfffff,
+    EXPECTED_SHIFT = 20,
+    PHASE_SHIFT = MBARRIER_PHASE_SHIFT,
+    OWED_SHIFT = PHASE_SHIFT + 1
+};
 
 static Location locate_barrier(Lifter *l, unsigned index, CheckOrder order) {
     Location at = locate(l, index, l->form->space);

@@ -27,7 +27,10 @@ static void place_spins(Kernel *kernel) {
         FOR_VALUES (value, block) polls = polls || may_poll(value);
         for (Loop *loop = block->loop; loop; loop = loop->parent) {
             /* An endless loop yields too, so that the launch can be ended. */
-            if ((polls || !loop->has_exit) && !loop->header->first_stop)
+            bool yields = polls || !loop->has_exit;
+            /* So does a racy wait for a plain flag, which carries nothing from round to round. */
+            yields |= kernel->options->checked && !loop->header->phi_count;
+            if (yields && !loop->header->first_stop)
                 loop->header->first_stop =
                     new_stop(kernel, WAIT_SPIN, loop->header->values + loop->header->phi_count);
         }

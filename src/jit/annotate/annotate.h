@@ -1,0 +1,52 @@
+/* What the steps of heddle-annotate share. */
+#pragma once
+
+#include "jit/services.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Target.h>
+#include <stdbool.h>
+
+enum { WIDEST_ACCESS = 16 };
+
+typedef LLVMValueRef Value;
+
+typedef struct {
+    LLVMModuleRef module;
+    LLVMTargetDataRef layout;
+    LLVMBuilderRef builder;
+    LLVMTypeRef i64;
+} Annotator;
+
+#define FOR_USES(use, value)                                                                       \
+    for (LLVMUseRef use = LLVMGetFirstUse(value); use; (use) = LLVMGetNextUse(use))
+
+/* ---- code.c ---- */
+
+/* Whether it is in one of the program's own files. The location may be NULL. */
+bool is_own_location(LLVMMetadataRef location);
+/* What is built next goes before the instruction, on its line. */
+void build_before(const Annotator *a, Value instruction);
+/* `value` may be NULL. */
+void mark(const Annotator *a, CheckMark kind, Value value, uint64_t size, uint64_t limit);
+unsigned attribute_kind(const char *name);
+bool is_call_of(Value instruction, const char *name_start);
+/* The operand that is the address of a load or store. */
+Value pointer_of(Value access);
+uint64_t size_of_access(const Annotator *a, Value access);
+unsigned alignment_of_argument(Value call, unsigned index);
+bool has_constant_indices(Value element_pointer);
+/* Whether a load only fetches the neighbours of a bit-field that is being set. */
+bool keeps_other_bits(Value load);
+
+/* ---- Steps, each for one instruction, which it may erase ---- */
+
+/* Before inlining, while the code is as clang wrote it. */
+void restore_alignment(const Annotator *a, Value instruction);
+void mark_printed(const Annotator *a, Value instruction);
+void follow_variable(const Annotator *a, Value instruction);
+
+/* Once variables are values. */
+void drop_settled_mark(const Annotator *a, Value instruction);
+void mark_accesses(const Annotator *a, Value instruction);
