@@ -65,8 +65,9 @@ static bool names_an_executable(const Options *options) {
 }
 
 static bool open_entry(CacheEntry *entry, const Program *program) {
-    static const char *const variables[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN",
-                                            "LIBRARY_PATH"};
+    static const char *const variables[] = {
+        "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN", "LIBRARY_PATH", "CPATH",
+        "C_INCLUDE_PATH",     "CPLUS_INCLUDE_PATH"};
     const Options *options = &program->build.options;
     Words recipe = {0};
     WORDS_ADD(&recipe, toolkit_folder(), absolute_path("."),
