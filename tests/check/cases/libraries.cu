@@ -1,0 +1,72 @@
+// CUB and libcu++. Findings in a library's code are given at the program's own lines.
+#include "cases.h"
+
+#include <cub/block/block_reduce.cuh>
+#include <cuda/atomic>
+#include <cuda/barrier>
+#include <cuda/pipeline>
+
+KERNEL(storage_reused, 1, 64) {
+    using Reduce = cub::BlockReduce<int, 64>;
+    __shared__ Reduce::TempStorage storage;
+    int first = Reduce(storage).Sum(1); // storage_reused: shared-race
+    if (fixed) __syncthreads();
+    int second = Reduce(storage).Sum(2); // storage_reused: shared-race
+    if (threadIdx.x == 0) data[0] = first + second;
+}
+
+KERNEL(relaxed_flag, 2, 1) {
+    cuda::atomic_ref<int, cuda::thread_scope_device> flag(data[0]);
+    if (blockIdx.x == 1) {
+        data[1] = 5; // relaxed_flag: global-race
+        flag.store(1, fixed ? cuda::memory_order_release : cuda::memory_order_relaxed);
+    } else {
+        while (!flag.load(cuda::memory_order_acquire)) continue;
+        data[2] = data[1]; // relaxed_flag: global-race
+    }
+}
+
+using Barrier = cuda::barrier<cuda::thread_scope_block>;
+
+KERNEL(written_after_arriving, 1, 64) {
+    __shared__ Barrier barrier;
+    __shared__ int slots[64];
+    if (threadIdx.x == 0) init(&barrier, 64);
+    __syncthreads();
+    if (fixed) slots[threadIdx.x] = 1;
+    Barrier::arrival_token token = barrier.arrive();
+    if (!fixed) slots[threadIdx.x] = 1; // written_after_arriving: shared-race
+    barrier.wait(std::move(token));
+    data[threadIdx.x] = slots[63 - threadIdx.x] + 1; // written_after_arriving: shared-race
+}
+
+KERNEL(copy_on_a_barrier, 1, 64) {
+    __shared__ Barrier barrier;
+    __shared__ int slots[64];
+    if (threadIdx.x == 0) init(&barrier, 64);
+    __syncthreads();
+    cuda::memcpy_async(&slots[threadIdx.x], data + threadIdx.x, sizeof(int), barrier);
+    barrier.arrive_and_wait();
+    data[64 + threadIdx.x] = slots[63 - threadIdx.x] + 1;
+}
+
+KERNEL(pipeline_without_barrier, 1, 64) {
+    __shared__ int slots[64];
+    auto pipeline = cuda::make_pipeline();
+    pipeline.producer_acquire();
+    cuda::memcpy_async(&slots[threadIdx.x], data + threadIdx.x, sizeof(int), pipeline); // pipeline_without_barrier: shared-race
+    pipeline.producer_commit();
+    pipeline.consumer_wait();
+    if (fixed) __syncthreads();
+    data[64 + threadIdx.x] = slots[63 - threadIdx.x] + 1; // pipeline_without_barrier: shared-race
+    pipeline.consumer_release();
+}
+
+__global__ void fill(int *data);
+
+CASE(kernel_of_a_library) {
+    fill<<<1, 32>>>(device + WORDS - 31 - fixed); // kernel_of_a_library: out-of-bounds
+}
+
+#line 1 "/usr/include/library.cuh"
+__global__ void fill(int *data) { data[threadIdx.x] = 1; }
