@@ -32,6 +32,7 @@ find_package(Threads REQUIRED)
 add_library(heddle SHARED)
 set_target_properties(heddle PROPERTIES SOVERSION 0 LINKER_LANGUAGE C)
 target_link_libraries(heddle PRIVATE heddle_base Threads::Threads m)
+target_link_options(heddle PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 
 foreach(folder base api math ptx jit engine check driver trace dispatch runtime shims cc patterns cli)
   add_subdirectory(src/${folder})

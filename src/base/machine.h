@@ -7,8 +7,8 @@
 #define MACHINE_ISA_NAMES "avx512, avx2 and sse4"
 
 /* Compiles a function once for each width of vector; the loader picks the widest that runs. TSan
- * would instrument the code that picks, which runs before TSan has started. For static functions
- * only: GCC would export any other. */
+ * would instrument the code that picks, which runs before TSan has started. GCC exports such a
+ * function unless it is static, or the library is linked with a list of its exports. */
 #ifdef __SANITIZE_THREAD__
 #define MACHINE_VECTORISED
 #else

@@ -330,8 +330,8 @@ static void describe(Fetch *fetch) {
     fetch->slice = (Row){0};
 }
 
-MACHINE_VECTORISED static void sample(const Texture *texture, TexelUser user, uint32_t lanes,
-                                      uint64_t rows[][WARP_LANES]) {
+MACHINE_VECTORISED void texture_sample(const Texture *texture, TexelUser user, uint32_t lanes,
+                                       uint64_t rows[][WARP_LANES]) {
     Fetch fetch;
     fetch.texture = texture;
     fetch.user = user;
@@ -359,9 +359,4 @@ MACHINE_VECTORISED static void sample(const Texture *texture, TexelUser user, ui
             rows[channel][lane] = shares.bits[lane] ? sample : kept;
         }
     }
-}
-
-void texture_sample(const Texture *texture, TexelUser user, uint32_t lanes,
-                    uint64_t rows[][WARP_LANES]) {
-    sample(texture, user, lanes, rows);
 }
