@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include "base/align.h"
+
 #include <stdalign.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -15,7 +17,7 @@ struct ArenaChunk {
 void *arena_alloc(Arena *arena, size_t count, size_t size) {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2) return NULL;
-    bytes = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    bytes = align_up(bytes, alignof(max_align_t));
     if (!arena->chunks || bytes > arena->capacity - arena->used) {
         size_t capacity = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
         ArenaChunk *chunk = calloc(1, sizeof *chunk + capacity);

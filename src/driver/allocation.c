@@ -37,7 +37,7 @@ static bool find_memory(Allocation *allocation, size_t alignment) {
     if (!allocation->block.size &&
         !heap_take(heap_of(allocation), allocation->size + padding, &allocation->block))
         return false;
-    allocation->address = heap_round(allocation->block.address, padding ? alignment : 1);
+    allocation->address = align_up(allocation->block.address, padding ? alignment : 1);
     return true;
 }
 

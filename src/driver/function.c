@@ -144,8 +144,8 @@ unsigned function_resident_blocks(const Function *function, unsigned threads, si
         shared_bytes > (size_t)function->most_dynamic_shared_bytes)
         return 0;
     shared_bytes += function->ptx->static_shared_bytes + DEVICE_RESERVED_SHARED_BYTES;
-    unsigned by_threads = DEVICE_PROCESSOR_THREADS / heap_round(threads, WARP_LANES);
-    unsigned by_shared = DEVICE_PROCESSOR_SHARED_BYTES / heap_round(shared_bytes, SHARED_GRANULE);
+    unsigned by_threads = DEVICE_PROCESSOR_THREADS / align_up(threads, WARP_LANES);
+    unsigned by_shared = DEVICE_PROCESSOR_SHARED_BYTES / align_up(shared_bytes, SHARED_GRANULE);
     unsigned blocks = by_threads < by_shared ? by_threads : by_shared;
     return blocks < ENGINE_RESIDENT_BLOCKS_PER_WORKER ? blocks : ENGINE_RESIDENT_BLOCKS_PER_WORKER;
 }

@@ -42,7 +42,7 @@ void heap_trim(Heap *heap, size_t kept_bytes) {
 }
 
 bool heap_block_suits(const HeapBlock *block, size_t size) {
-    size_t whole = heap_round(size, size > LARGEST_SMALL ? HEAP_PAGE : HEAP_ALIGNMENT);
+    size_t whole = align_up(size, size > LARGEST_SMALL ? HEAP_PAGE : HEAP_ALIGNMENT);
     return block->size >= size && block->size <= whole + whole / 4;
 }
 
@@ -76,7 +76,7 @@ static bool map_block(Heap *heap, size_t size, HeapBlock *block) {
 
 static bool take_large(Heap *heap, size_t size, HeapBlock *block) {
     if (size > heap->capacity) return false;
-    size = heap_round(size, HEAP_PAGE);
+    size = align_up(size, HEAP_PAGE);
     if (heap->used + size > heap->capacity) return false;
     if (!take_spare(heap, size, block) && !map_block(heap, size, block)) return false;
     heap->used += block->size;
@@ -119,7 +119,7 @@ static size_t gap_around(size_t size) { return size < WIDEST_GAP ? size : WIDEST
 
 static bool take_apart(Heap *heap, size_t size, HeapBlock *block) {
     if (size > heap->capacity - heap->used) return false;
-    size = heap_round(size ? size : 1, size > LARGEST_SMALL ? HEAP_PAGE : WINDOW_PAGE);
+    size = align_up(size ? size : 1, size > LARGEST_SMALL ? HEAP_PAGE : WINDOW_PAGE);
     if (size > heap->capacity - heap->used) return false;
     uint64_t address;
     if (size > LARGEST_SMALL) {
@@ -154,7 +154,7 @@ static void give_apart(Heap *heap, HeapBlock block) {
 bool heap_take(Heap *heap, size_t size, HeapBlock *block) {
     if (checker) return take_apart(heap, size, block);
     if (size > LARGEST_SMALL) return take_large(heap, size, block);
-    size_t units = size ? heap_round(size, HEAP_ALIGNMENT) / HEAP_ALIGNMENT : 1;
+    size_t units = size ? align_up(size, HEAP_ALIGNMENT) / HEAP_ALIGNMENT : 1;
     VEC_EACH (page, &heap->pages)
         if (carve(*page, units, block)) return true;
     HeapPage *page = calloc(1, sizeof *page);

@@ -4,6 +4,7 @@
  * overruns go unnoticed and the same gross ones fault. */
 #pragma once
 
+#include "base/align.h"
 #include "base/vec.h"
 #include "engine/window.h"
 
@@ -36,5 +37,3 @@ void heap_give(Heap *heap, HeapBlock block, bool revoke);
 void heap_trim(Heap *heap, size_t kept_bytes);
 /* Whether a block is large enough for `size` without wasting much. */
 bool heap_block_suits(const HeapBlock *block, size_t size);
-
-static inline size_t heap_round(size_t size, size_t unit) { return (size + unit - 1) & -unit; }

@@ -154,7 +154,7 @@ CUresult launch_keep_arguments(CUDA_KERNEL_NODE_PARAMS *kernel, Context *context
     Function *function;
     TRY(find_function(kernel, context, &function));
     const PtxFunction *ptx = function->ptx;
-    size_t table_bytes = heap_round((ptx->param_count + 1) * sizeof(void *), alignof(max_align_t));
+    size_t table_bytes = align_up((ptx->param_count + 1) * sizeof(void *), alignof(max_align_t));
     void **table = calloc(1, table_bytes + ptx->param_bytes);
     NEED_MEMORY(table);
     char *packed = (char *)table + table_bytes;

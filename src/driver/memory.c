@@ -25,7 +25,7 @@ CUresult cpu_cuMemAlloc(CUdeviceptr *address, size_t size) {
 CUresult cpu_cuMemAllocPitch(CUdeviceptr *address, size_t *pitch, size_t width, size_t height,
                              unsigned element_bytes) {
     REQUIRE(pitch && (element_bytes == 4 || element_bytes == 8 || element_bytes == 16));
-    size_t rounded = heap_round(width, HEAP_ALIGNMENT), size;
+    size_t rounded = align_up(width, HEAP_ALIGNMENT), size;
     NEED_MEMORY(rounded >= width && !__builtin_mul_overflow(rounded, height, &size));
     TRY(allocate(MEMORY_DEVICE, size, 0, address));
     *pitch = rounded;

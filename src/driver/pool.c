@@ -193,7 +193,7 @@ CUresult cpu_cuMemPoolCreate(CUmemoryPool *result, const CUmemPoolProps *propert
     TRY(device_of_location(properties->location, &device));
     if (properties->handleTypes) return call_refuse("sharing a memory pool between processes");
     Pool *pool = create_pool(device);
-    if (pool) pool->most_bytes = heap_round(properties->maxSize, HEAP_PAGE);
+    if (pool) pool->most_bytes = align_up(properties->maxSize, HEAP_PAGE);
     return give_pool(pool, result);
 }
 
@@ -209,7 +209,7 @@ CUresult cpu_cuMemPoolDestroy(CUmemoryPool handle) {
 /* What a GPU's pool would hold, had it been trimmed to this many bytes. */
 static uint64_t reserved_within(const Pool *pool, uint64_t kept_bytes) {
     uint64_t kept = pool->reserved < kept_bytes ? pool->reserved : kept_bytes;
-    return heap_round(kept > pool->used ? kept : pool->used, HEAP_PAGE);
+    return align_up(kept > pool->used ? kept : pool->used, HEAP_PAGE);
 }
 
 CUresult cpu_cuMemPoolTrimTo(CUmemoryPool handle, size_t kept_bytes) {
@@ -233,7 +233,7 @@ CUresult cpu_cuMemPoolGetAttribute(CUmemoryPool handle, CUmemPool_attribute attr
     case CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT:
         *bytes = reserved_within(pool, pool->release_threshold);
         break;
-    case CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH: *bytes = heap_round(pool->most_used, HEAP_PAGE); break;
+    case CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH: *bytes = align_up(pool->most_used, HEAP_PAGE); break;
     default:
         REQUIRE(attribute < (unsigned)REUSE_RULES);
         *(int *)result = !pool->is_rule_off[attribute];

@@ -95,7 +95,7 @@ CUresult cpu_cuMemAddressReserve(CUdeviceptr *result, size_t size, size_t alignm
     Reservation reservation = {.window_size = size + alignment};
     NEED_MEMORY(reservation.window_size > size && (reservation.window_address = window_map(
                                                        reservation.window_size, WINDOW_RESERVED)));
-    reservation.address = heap_round(reservation.window_address, alignment);
+    reservation.address = align_up(reservation.window_address, alignment);
     Allocation *allocation, model = {.address = reservation.address,
                                      .size = size,
                                      .kind = MEMORY_RESERVED,

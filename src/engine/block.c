@@ -24,7 +24,7 @@ static size_t guard_bytes(void) {
 }
 
 static bool provide(GuardedMemory *memory, size_t wanted, size_t guard) {
-    size_t size = round_up(wanted, WINDOW_PAGE) + 2 * BLOCK_MEMORY_MARGIN;
+    size_t size = align_up(wanted, WINDOW_PAGE) + 2 * BLOCK_MEMORY_MARGIN;
     if (size <= memory->size && memory->size - size <= MOST_SPARE_BYTES) return true;
     if (memory->size) window_unmap(memory->reservation, memory->size + 2 * memory->guard);
     *memory = (GuardedMemory){0};
@@ -42,7 +42,7 @@ static bool provide(GuardedMemory *memory, size_t wanted, size_t guard) {
 static bool provide_frames(Block *block, size_t size) {
     if (size <= block->frames_size) return true;
     free(block->abi.frames);
-    block->abi.frames = aligned_alloc(64, round_up(size, 64));
+    block->abi.frames = aligned_alloc(64, align_up(size, 64));
     block->frames_size = block->abi.frames ? size : 0;
     return block->abi.frames != NULL;
 }
@@ -85,7 +85,7 @@ bool block_prepare(Block *block, const EngineLaunch *launch, Code *code, uint64_
     uint32_t threads = launch->block_size[0] * launch->block_size[1] * launch->block_size[2];
     uint32_t warps = (threads + WARP_LANES - 1) / WARP_LANES;
     size_t stack = info->uses_stack ? stack_bytes(launch->context) : 0;
-    size_t local_bytes = round_up(info->local_bytes + stack, 16), guard = guard_bytes();
+    size_t local_bytes = align_up(info->local_bytes + stack, 16), guard = guard_bytes();
     size_t shared_bytes = (size_t)launch->kernel->shared_bytes + launch->dynamic_shared_bytes;
     block->abi.grid_id = 0; /* a failure leaves it unfit for its last launch too */
     if (!provide(&block->shared, shared_bytes, guard) ||

@@ -56,7 +56,7 @@ bool engine_context_set_limit(EngineContext *context, EngineLimit limit, size_t 
     if (bytes > limit_ranges[limit].most) return false;
     pthread_mutex_lock(&context->heap_lock);
     bool allowed = limit != ENGINE_LIMIT_HEAP || !context->heap.mappings.count;
-    if (allowed) context->limits[limit] = round_up(bytes, 16);
+    if (allowed) context->limits[limit] = align_up(bytes, 16);
     pthread_mutex_unlock(&context->heap_lock);
     return allowed;
 }
@@ -120,7 +120,7 @@ uint64_t context_malloc(EngineContext *context, uint64_t size) {
     pthread_mutex_lock(&context->heap_lock);
     uint64_t limit = context->limits[ENGINE_LIMIT_HEAP], address = 0;
     if (size <= limit - context->heap.used_bytes)
-        address = take_from_heap(&context->heap, round_up(size ? size : 1, HEAP_ALIGN), limit);
+        address = take_from_heap(&context->heap, align_up(size ? size : 1, HEAP_ALIGN), limit);
     pthread_mutex_unlock(&context->heap_lock);
     return address;
 }

@@ -1,6 +1,6 @@
 #include "engine/device_printf.h"
 
-#include "engine/extents.h"
+#include "base/align.h"
 #include "engine/window.h"
 
 #include <stdio.h>
@@ -25,7 +25,7 @@ typedef struct {
 
 static uint64_t read_argument(Reader *reader, size_t size) {
     uint64_t value = 0;
-    reader->arguments = round_up(reader->arguments, size);
+    reader->arguments = align_up(reader->arguments, size);
     memcpy(&value, window_bytes(reader->arguments), size);
     reader->arguments += size;
     reader->count++;

@@ -42,7 +42,7 @@ void extents_add(Extents *extents, Extent extent) {
 
 uint64_t extents_take(Extents *extents, uint64_t size, uint64_t align) {
     VEC_EACH (extent, extents) {
-        uint64_t start = round_up(extent->start, align);
+        uint64_t start = align_up(extent->start, align);
         if (start > extent->end || size > extent->end - start) continue;
         Extent skipped = {extent->start, start};
         extent->start = start + size;

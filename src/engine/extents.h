@@ -1,6 +1,7 @@
 /* A set of unused addresses, handed out first fit. A zeroed one is empty. Not thread-safe. */
 #pragma once
 
+#include "base/align.h"
 #include "base/vec.h"
 
 #include <stdint.h>
@@ -11,10 +12,6 @@ typedef struct {
 
 /* In rising order, and never adjacent. */
 typedef VEC(Extent) Extents;
-
-static inline uint64_t round_up(uint64_t value, uint64_t power_of_two) {
-    return (value + power_of_two - 1) & -power_of_two;
-}
 
 /* When memory is out the addresses are lost, which harms nothing. */
 void extents_add(Extents *extents, Extent extent);

@@ -8,7 +8,7 @@
 
 #define TIB (UINT64_C(1) << 40)
 
-enum { HUGE_PAGE = 2 << 20, SMALLEST_WINDOW = 256 << 20 };
+enum { HUGE_PAGE = 2 << 20, SMALLEST_WINDOW = 32 << 20 };
 
 uint64_t window_offset;
 
@@ -48,12 +48,12 @@ static bool open_at_best_place(void) {
 
 /* For TSan, Valgrind and limits on address space. */
 static bool open_anywhere(void) {
-    for (uint64_t size = TIB / 8; size >= SMALLEST_WINDOW; size /= 2) {
+    for (uint64_t size = TIB / 8; size >= SMALLEST_WINDOW; size = size / 4 * 3 & -HUGE_PAGE) {
         /* Ask for double, to leave the program as much as we take. */
         char *got = reserve(0, 4 * size, 0);
         if (got == MAP_FAILED) continue;
         munmap(got + 2 * size + HUGE_PAGE, 2 * size - HUGE_PAGE);
-        whole.start = round_up((uintptr_t)got, HUGE_PAGE) + size;
+        whole.start = align_up((uintptr_t)got, HUGE_PAGE) + size;
         whole.end = whole.start + size;
         window_offset = -size;
         return true;
@@ -99,7 +99,7 @@ static bool map_again(void *from, void *to, size_t size) {
 
 uint64_t window_map(size_t size, WindowKind kind) {
     if (!window_open() || !size || size > window_size()) return 0;
-    size = round_up(size, WINDOW_PAGE);
+    size = align_up(size, WINDOW_PAGE);
     bool huge = size >= HUGE_PAGE;
     uint64_t address = take_addresses(size + WINDOW_PAGE, huge ? HUGE_PAGE : WINDOW_PAGE);
     if (!address || kind == WINDOW_RESERVED) return address;
@@ -114,7 +114,7 @@ uint64_t window_map(size_t size, WindowKind kind) {
 }
 
 void window_unmap(uint64_t address, size_t size) {
-    size = round_up(size, WINDOW_PAGE);
+    size = align_up(size, WINDOW_PAGE);
     reserve(address, size, MAP_FIXED);
     reserve(address + window_offset, size, MAP_FIXED);
     pthread_mutex_lock(&lock);
