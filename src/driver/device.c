@@ -1,12 +1,12 @@
 #include "driver/device.h"
 
+#include "base/resources.h"
 #include "base/settings.h"
 #include "engine/engine.h"
 
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 static Device devices[SETTINGS_MAX_DEVICES];
 static int count;
@@ -40,31 +40,6 @@ CUresult device_grant(const Device *owner, const CUmemAccessDesc *access, size_t
 
 Heap *device_host_heap(void) { return &host_heap; }
 
-/* What follows `key` and its colon on the first line that begins with it, or else "". */
-static const char *read_field(const char *path, const char *key, char *line, int capacity) {
-    FILE *file = fopen(path, "re");
-    if (!file) return "";
-    bool found = false;
-    while (!found && fgets(line, capacity, file)) found = strncmp(line, key, strlen(key)) == 0;
-    fclose(file);
-    if (!found) return "";
-    line[strcspn(line, "\n")] = '\0';
-    line += strlen(key);
-    return line + strspn(line, " \t:");
-}
-
-static size_t bounded_by_file(size_t bytes, const char *path, const char *key, size_t unit) {
-    char line[256];
-    size_t bound = strtoull(read_field(path, key, line, sizeof line), NULL, 10) * unit;
-    return bound && bound < bytes ? bound : bytes;
-}
-
-static size_t machine_bytes(void) {
-    size_t bytes = (size_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    bytes = bounded_by_file(bytes, "/sys/fs/cgroup/memory.max", "", 1);
-    return bounded_by_file(bytes, "/sys/fs/cgroup/memory/memory.limit_in_bytes", "", 1);
-}
-
 /* As in CUDA, the list ends at its first entry that names no device, and a repeat spoils it. */
 static CUresult choose_visible(const char *list, unsigned present) {
     if (!list) {
@@ -93,8 +68,9 @@ static void open_devices(void) {
     ownership_open(count);
 
     /* Refusing an allocation is kinder than letting the system kill the process for it. */
-    size_t total = machine_bytes();
-    size_t usable = bounded_by_file(total, "/proc/meminfo", "MemAvailable", 1024) / 8 * 7;
+    size_t total = resources_memory(), usable = resources_available_memory() / 8 * 7;
+    /* Under `ulimit -v` the window is small, and guards and gaps take some of it. */
+    if (usable > window_size() / 2) usable = window_size() / 2;
     host_heap = (Heap){.kind = WINDOW_MIRRORED, .capacity = usable};
     const char *blocking = getenv("CUDA_LAUNCH_BLOCKING");
     for (int i = 0; i < count; i++) {
@@ -130,9 +106,8 @@ CUresult cpu_cuDeviceGet(CUdevice *result, int ordinal) {
 CUresult cpu_cuDeviceGetName(char *name, int capacity, CUdevice ordinal) {
     REQUIRE(name && capacity > 0);
     FIND_DEVICE(device, ordinal);
-    char line[256];
-    const char *model = read_field("/proc/cpuinfo", "model name", line, sizeof line);
-    snprintf(name, capacity, *model ? "Heddle CPU (%s)" : "Heddle CPU%s", model);
+    SystemFact model = resources_processor_name();
+    snprintf(name, capacity, *model.text ? "Heddle CPU (%s)" : "Heddle CPU%s", model.text);
     return CUDA_SUCCESS;
 }
 

@@ -1,5 +1,6 @@
 #include "driver/module.h"
 
+#include "base/demangle.h"
 #include "base/image.h"
 
 #include <string.h>
@@ -55,7 +56,11 @@ static CUresult place_variables(Module *module) {
                             .variable = variable,
                             .device = module->object.context->device};
         if (variable->is_extern) continue;
-        if (!*home) TRY(allocation_create(&model, variable->align, home));
+        if (!*home && allocation_create(&model, variable->align, home) != CUDA_SUCCESS) {
+            complain("the device has no room for the %zu bytes of variable '%s'", model.size,
+                     readable_name(variable->name).text);
+            return CUDA_ERROR_OUT_OF_MEMORY;
+        }
         module->addresses[i] = (*home)->address;
     }
     for (uint32_t i = 0; i < ptx->variable_count; i++)

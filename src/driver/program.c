@@ -7,6 +7,7 @@
 #include <elf.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static bool has_magic(const char *bytes, size_t size, const char *magic) {
     return size >= strlen(magic) && strncmp(bytes, magic, strlen(magic)) == 0;
@@ -89,6 +90,12 @@ CUresult program_read(const char *path, JitOptions options, Program **program) {
     REQUIRE(path);
     size_t size;
     Diagnostic diagnostic = {0};
+    struct stat file;
+    if (stat(path, &file) == 0 && (size_t)file.st_size > PTX_MAX_TEXT_BYTES + sizeof(ImageHeader)) {
+        diagnose(&diagnostic, "'%s' is longer than the limit of %d bytes", path,
+                 PTX_MAX_TEXT_BYTES);
+        return program_report(options, CUDA_ERROR_INVALID_PTX, &diagnostic);
+    }
     char *image = file_read(path, &size, &diagnostic);
     if (!image) return program_report(options, CUDA_ERROR_FILE_NOT_FOUND, &diagnostic);
     CUresult status = program_parse(image, size, options, program);

@@ -7,3 +7,5 @@ endforeach()
 
 add_heddle_test(engine/endings LABELS engine
                 COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/test_engine.py ${HEDDLE})
+add_heddle_test(engine/limits LABELS engine
+                COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/test_limits.py ${HEDDLE})
