@@ -4,6 +4,7 @@
 #include "engine/window.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Wider fields are cut to this, so that a stray number cannot ask for gigabytes. */
