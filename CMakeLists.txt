@@ -14,6 +14,8 @@ endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+# Run paths come before LD_LIBRARY_PATH, where containers put NVIDIA's libcuda.so.1.
+add_link_options(LINKER:--disable-new-dtags)
 # What stands in for NVIDIA's toolkit has a folder of its own, so that it shadows nothing.
 set(HEDDLE_TOOLKIT ${PROJECT_BINARY_DIR}/lib/heddle)
 file(MAKE_DIRECTORY ${HEDDLE_TOOLKIT}/bin ${HEDDLE_TOOLKIT}/lib64 ${HEDDLE_TOOLKIT}/libexec

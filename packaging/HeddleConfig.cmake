@@ -10,6 +10,7 @@ if(NOT TARGET Heddle::heddle)
   set_target_properties(Heddle::heddle PROPERTIES
     IMPORTED_LOCATION "${_heddle_prefix}/lib/libheddle.so.0"
     INTERFACE_INCLUDE_DIRECTORIES "${_heddle_prefix}/include;${Heddle_TOOLKIT_DIR}/include"
+    INTERFACE_LINK_OPTIONS "LINKER:--disable-new-dtags"
     INTERFACE_LINK_LIBRARIES
       "${Heddle_TOOLKIT_DIR}/lib64/libcudart_static.a;${Heddle_TOOLKIT_DIR}/lib64/libcuda.so.1")
 

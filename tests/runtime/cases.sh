@@ -60,6 +60,17 @@ PRETEND_INIT=100:NVIDIA's driver did not start: no CUDA-capable device is detect
 END
 }
 
+# As in NVIDIA's containers, where its driver is first in LD_LIBRARY_PATH.
+case_driver_in_path() {
+    export LD_LIBRARY_PATH=$build/tests-bin/pretend HEDDLE_DEVICE=cpu
+    "$build/bin/heddle" devices | grep '^cpu 0: Heddle CPU'
+    "$build/bin/heddle-cc" "$here/which_device.cu" -lcuda -o "$scratch/which"
+    same cpu "$("$scratch/which")"
+    g++ -w -include cuda_runtime.h -x c++ "$here/which_device.cu" -o "$scratch/which" \
+        $(PKG_CONFIG_PATH=$build/lib/pkgconfig pkg-config --cflags --libs heddle)
+    same cpu "$("$scratch/which")"
+}
+
 case_complaints() {
     same "$(cat "$here/complaints.out")" "$("$build/bin/heddle" run "$here/complaints.cu" -lcuda 2>&1)"
 }
