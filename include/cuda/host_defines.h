@@ -48,6 +48,9 @@
 #define __device_builtin__
 #define __cudart_builtin__
 
+#ifndef __cdecl
+#define __cdecl
+#endif
 #ifndef CUDARTAPI
 #define CUDARTAPI
 #endif

@@ -2,6 +2,7 @@
  *
  * Each call is thread-safe, and a program belongs to one thread at a time. Sizes count the NUL. */
 #pragma once
+#define __NVRTC_H__
 
 #include <stddef.h>
 

@@ -1,5 +1,6 @@
 #include "cc/mend.h"
 
+#include "cc/launches.h"
 #include "cc/remedies.h"
 
 #include <string.h>
@@ -12,7 +13,7 @@ static bool mend_file(Build *build, Mends *mends, const char *file, const Messag
     Source source;
     if (!source_open(&source, is_new ? file : mends->copies.items[index])) return false;
 
-    join_chevrons(&source);
+    mend_launches(&source);
     /* Broken launches cause errors of every kind, so the rest waits for the next round. */
     if (!source.changed)
         VEC_EACH (message, messages)

@@ -7,31 +7,6 @@
 #include <fnmatch.h>
 #include <string.h>
 
-/* The end of three such characters on one line, with or without blanks between them. */
-static const char *skip_chevrons(const char *at, char chevron) {
-    for (int count = 0; count < 3; count++) {
-        if (count) at += strspn(at, " \t");
-        if (*at++ != chevron) return NULL;
-    }
-    return at;
-}
-
-void join_chevrons(Source *source) {
-    for (const char *open = source->code; (open = strchr(open, '<')); open++) {
-        const char *inside = skip_chevrons(open, '<');
-        if (!inside || skip_tokens(name_start(source, before_blanks(source, open)), "operator"))
-            continue;
-        for (const char *close = inside; *close && *close != ';'; close++) {
-            const char *end = skip_chevrons(close, '>');
-            if (!end || *skip_blanks(end) != '(') continue;
-            overwrite(source, open, inside, "<<<");
-            overwrite(source, close, end, ">>>");
-            open = close;
-            break;
-        }
-    }
-}
-
 static bool drop_unroll_at(Source *source, const char *line) {
     line += strspn(line, " \t");
     if (*line != '#' || !skip_tokens(line, "# pragma unroll")) return false;
@@ -76,6 +51,11 @@ static void inherit_device_space(Source *source, const char *at) {
     const char *start = declaration_start(source, at);
     if (!mentions(start, at, "__device__") && !mentions(start, at, "__host__"))
         insert(source, start, "__device__ ");
+}
+
+/* nvcc ignores the execution space of a member that is "= default". */
+static void default_on_both_sides(Source *source, const char *at) {
+    if (mentions(at, at + strcspn(at, ";{"), "default")) merge_spaces(source, at);
 }
 
 /* A class's own name on a member, inside the class. */
@@ -125,10 +105,25 @@ static void respell_alignas(Source *source, const char *at) {
     if (skip_tokens(at, "alignas (")) insert(source, at, "__heddle_");
 }
 
+/* __device__ [[nodiscard]] int size(); */
+static void drop_attributes(Source *source, const char *at) {
+    if (skip_tokens(at, "[ [")) overwrite(source, at, skip_brackets(at), "");
+}
+
 /* __device__ __shared__ float tile[64]; in a function. */
 static void drop_device_from_shared(Source *source, const char *at) {
     const char *start = declaration_start(source, at), *end = at + strcspn(at, ";");
-    if (mentions(start, end, "__shared__")) replace_word(source, start, end, "__device__", "");
+    if (mentions(start, end, "__shared__") && !mentions(start, at, "("))
+        replace_word(source, start, end, "__device__", "");
+}
+
+/* void sum(__shared__ float *tile), as the first GPUs wanted it. */
+static void drop_parameter_space(Source *source, const char *at) {
+    const char *start = at, *end = at + strcspn(at, ",);");
+    while (start > source->code && !strchr("(,;{}", start[-1])) start--;
+    if (*end == ';' || start == source->code || !strchr("(,", start[-1])) return;
+    replace_word(source, start, end, "__constant__", "");
+    replace_word(source, start, end, "__device__", "");
 }
 
 /* extern __shared__ float tile[64]; which nvcc takes as a definition, since it has a size. */
@@ -161,6 +156,14 @@ static void initialise_array(Source *source, const char *bound) {
     insert(source, end, ")");
 }
 
+/* float tile[int(side)], where side is a const float: a constant to nvcc, though not to C++. */
+static void fold_bound(Source *source, const char *at) {
+    const char *open = *at == '[' ? at : before_blanks(source, at) - 1;
+    if (open < source->code || *open != '[' || skip_tokens(open, "[ __HEDDLE_FOLD")) return;
+    insert(source, open + 1, "__HEDDLE_FOLD(");
+    insert(source, skip_brackets(open) - 1, ")");
+}
+
 static bool is_case_label(const Source *source, const char *at) {
     return name_start(source, at) == at && is_name_character(*at) &&
            (skip_tokens(at, "case") || skip_tokens(at, "default :"));
@@ -187,6 +190,31 @@ static void narrow_address(Source *source, const char *at) {
 
 static void return_a_value(Source *source, const char *at) {
     if (skip_tokens(at, "return ;")) insert(source, skip_name(at), " {}");
+}
+
+static bool is_builtin_variable(const char *at) {
+    Words names = words_split("threadIdx blockIdx blockDim gridDim", " ");
+    return words_contain(&names, name_at(at));
+}
+
+/* The built-in variables only convert to uint3 and dim3. Where one is used whole and that is not
+ * enough, it becomes a copy of the type that it has under nvcc. */
+static void copy_builtin_variables(Source *source, const char *at) {
+    const char *end = at + strcspn(at, ";{");
+    for (at = declaration_start(source, at); at < end; at++) {
+        if (name_start(source, at) != at || !is_builtin_variable(at)) continue;
+        const char *before = before_blanks(source, at), *after = skip_blanks(skip_name(at));
+        if (before > source->code && strchr("=(,+-*/", before[-1]) && strchr(",);+-*/", *after) &&
+            !skip_tokens(name_start(source, before - 1), "__heddle_copy"))
+            insert(source, at, "__heddle_copy("), insert(source, skip_name(at), ")");
+    }
+}
+
+/* auto index = threadIdx; index.x++; */
+static void copy_deduced_variables(Source *source, const char *at) {
+    (void)at;
+    for (const char *word = source->code; (word = strstr(word, "auto")); word++)
+        if (skip_tokens(word, "auto")) copy_builtin_variables(source, word);
 }
 
 /* Names that CUDA removed. They are not declared, since programs now use them for their own. */
@@ -220,22 +248,33 @@ static const Remedy remedies[] = {
     {"error: __[hd]* cannot overload __[hd]*", NULL, merge_spaces},
     {"error: __[hd]* cannot overload __[hd]*", PREVIOUS, merge_spaces},
     {"*out-of-line definition of*", NULL, inherit_device_space},
+    {"*out-of-line definition of*", "nearly matches", inherit_device_space},
     {"*no function template matches function template spec*", NULL, inherit_device_space},
+    {"*no matching constructor*", "not viable: call to __", default_on_both_sides},
+    {"*no viable overloaded '='*", "not viable: call to __", default_on_both_sides},
+    {"*reference to __* function*", "declared here", default_on_both_sides},
     {"*extra qualification on member*", NULL, drop_qualifier},
     {"*invalid % escape in inline assembly*", NULL, double_percents},
     {"*invalid % escape in inline assembly*", IN_MACRO, double_percents},
     {"*initialization is not supported for __shared__*", NULL, skip_shared_constructor},
     {"*no matching constructor for initialization*", NULL, skip_shared_constructor},
     {"*not allowed on non-static local variables*", NULL, drop_device_from_shared},
+    {"*not allowed on non-static local variables*", NULL, drop_parameter_space},
     {"*cannot be 'extern'*", NULL, define_shared},
     {"*no template named*", NULL, qualify_reference},
     {"*no template named*", IN_MACRO, qualify_reference},
     {"*an attribute list cannot appear here*", NULL, respell_alignas},
+    {"*an attribute list cannot appear here*", NULL, drop_attributes},
+    {"*cannot use variable-length arrays*", NULL, fold_bound},
     {"*variable-sized object may not be initialized*", NULL, initialise_array},
     {"*cannot jump from switch statement*", "jump bypasses", enclose_case},
     {"*cast from pointer to smaller type*", NULL, narrow_address},
     {"*cast from pointer to smaller type*", IN_MACRO, narrow_address},
     {"*should return a value*", NULL, return_a_value},
+    {"*__heddle_*", NULL, copy_builtin_variables},
+    {"*is ambiguous*", NULL, copy_builtin_variables},
+    {"*no matching function*", NULL, copy_builtin_variables},
+    {"*no setter defined for property*", NULL, copy_deduced_variables},
     {"*use of undeclared identifier*", NULL, modernise_name},
     {"*use of undeclared identifier*", IN_MACRO, modernise_name},
 };

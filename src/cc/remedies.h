@@ -4,7 +4,5 @@
 #include "cc/messages.h"
 #include "cc/source_edit.h"
 
-/* kernel << <grid, block >> > (...), as editors that format C++ leave it. */
-void join_chevrons(Source *source);
 /* Takes an error or a note that points into this source. */
 void apply_remedies(Source *source, const Message *message, bool for_nvrtc);

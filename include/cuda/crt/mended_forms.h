@@ -1,12 +1,22 @@
 /* What heddle-cc rewrites code into, where nvcc takes it and clang does not. */
 #pragma once
 
-#include "../host_defines.h"
+#include "builtin_variables.h"
 
 #include <initializer_list>
 #include <type_traits>
 
 #define __heddle_alignas(...) _Alignas(__VA_ARGS__)
+
+/* clang takes for a constant whatever it can work out in this form. */
+#define __HEDDLE_FOLD(...) (__builtin_constant_p(1) ? (__VA_ARGS__) : 0)
+
+/* A program may have a variable of its own by one of these names. */
+template <class T> __HEDDLE_BOTH T &__heddle_copy(T &own) { return own; }
+__HEDDLE_DEVICE uint3 __heddle_copy(const __heddle_threadIdx &index) { return index; }
+__HEDDLE_DEVICE uint3 __heddle_copy(const __heddle_blockIdx &index) { return index; }
+__HEDDLE_DEVICE dim3 __heddle_copy(const __heddle_blockDim &size) { return size.operator dim3(); }
+__HEDDLE_DEVICE dim3 __heddle_copy(const __heddle_gridDim &size) { return size.operator dim3(); }
 
 /* A constexpr reference is, like the variable that it stands for, not copied into lambdas. */
 #define __HEDDLE_UNCONSTRUCTED(name)                                                               \

@@ -19,10 +19,10 @@ template <class To, class From> __HEDDLE_BOTH To same_bits(From from) {
 
 /* Rounding "to odd" marks an inexact result in its last bit, so that rounding it again to a
  * narrower format gives what one rounding would. `error` has the sign of exact - rounded. */
-template <class Bits, class T> __HEDDLE_BOTH T made_odd(T rounded, double error) {
+template <class Bits, class Float> __HEDDLE_BOTH Float made_odd(Float rounded, double error) {
     if (!(error < 0 || error > 0)) return rounded;
     bool went_outward = (error < 0) != (same_bits<Bits>(rounded) < 0);
-    return same_bits<T>(Bits((same_bits<Bits>(rounded) - went_outward) | 1));
+    return same_bits<Float>(Bits((same_bits<Bits>(rounded) - went_outward) | 1));
 }
 __HEDDLE_BOTH float odd_float(double x) { return made_odd<int>((float)x, x - (float)x); }
 __HEDDLE_BOTH float odd_float(unsigned long long x) {

@@ -33,6 +33,7 @@ __HEDDLE_DEVICE void __nanosleep(unsigned nanoseconds) {
 }
 __HEDDLE_DEVICE __attribute__((noreturn)) void __trap() { __builtin_trap(); }
 __HEDDLE_DEVICE void __brkpt(int = 0) { asm volatile("brkpt;"); }
+__HEDDLE_DEVICE void __prof_trigger(int) {} /* only NVIDIA's profiler reads these counters */
 
 __HEDDLE_DEVICE unsigned __activemask() { return __nvvm_activemask(); }
 
