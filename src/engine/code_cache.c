@@ -161,7 +161,9 @@ void code_file_free(CodeFile *file) {
 
 /* ---- Loading ---- */
 
-static bool open_library(const char *path, LoadedCode *code) {
+/* Another thread may have made the link map, under a lock that ThreadSanitizer cannot see. */
+__attribute__((no_sanitize("thread"))) static bool open_library(const char *path,
+                                                                LoadedCode *code) {
     struct link_map *map;
     if (!(code->library = dlopen(path, RTLD_NOW | RTLD_LOCAL))) return false;
     if (dlinfo(code->library, RTLD_DI_LINKMAP, &map) == 0) {
