@@ -45,6 +45,8 @@ static bool is_for_both_sides(const char *flag) {
                                            "-fsigned-char",
                                            "-funsigned-char",
                                            "-fshort-",
+                                           "-ftemplate-depth",
+                                           "-fconstexpr-depth",
                                            "-fno-exceptions",
                                            "-fno-rtti"};
     return flag[0] != '-' || starts_with_any(flag, prefixes, COUNT_OF(prefixes));

@@ -28,6 +28,11 @@ static void part_from_literal(Source *source, const char *at) {
     if (is_name_character(*at)) insert(source, at, " ");
 }
 
+/* auto release = [&](float *p) {...}; outside any function, where there is nothing to capture. */
+static void drop_capture(Source *source, const char *at) {
+    if (*at == '&' || *at == '=') overwrite(source, at, at + 1, "");
+}
+
 static void give_main_a_type(Source *source, const char *at) {
     if (skip_tokens(at, "main (")) insert(source, at, "int ");
 }
@@ -240,6 +245,7 @@ static const Remedy remedies[] = {
     {"*", NULL, drop_bad_unroll},
     {"*loop to follow '#pragma unroll'*", NULL, drop_loopless_unroll},
     {"*user-defined suffix cannot be used here*", NULL, part_from_literal},
+    {"*non-local lambda expression cannot have a capture-default*", NULL, drop_capture},
     {"*a type specifier is required*", NULL, give_main_a_type},
     {"*__global__* cannot overload *", NULL, declare_as_kernel},
     {"*__global__* cannot overload *", PREVIOUS, declare_as_kernel},

@@ -39,6 +39,8 @@ __global__ void compute(Point point, int *out) {
 
 __global__ void add(int *out) { atomicAdd(out, 1); }
 
+auto release = [&](void *memory) { return cudaFree(memory); };
+
 int main() {
     int *out, rows = 3;
     cudaMallocManaged(&out, 5 * sizeof(int));
@@ -49,5 +51,5 @@ int main() {
     add ON(2, 3)(out + 4);
     cudaDeviceSynchronize();
     printf("%d %d %d %d %d\n", out[0], out[1], out[2], out[3], out[4]);
-    return cudaFree(out);
+    return release(out);
 }
