@@ -30,7 +30,7 @@ MACHINE_VECTORISED static void define_in_page(Area *area, uint64_t offset, uint6
         page->defined_count = (uint32_t)size;
     } else {
         if (!page->defined) page->defined = NEW_ARRAY(uint64_t, bitmap_words(area, offset));
-        FOR_WORDS(at, offset, size) {
+        FOR_WORDS (at, offset, size) {
             uint64_t *word = &page->defined[at / WORD_BITS], fresh = bits_in_word(at, end) & ~*word;
             *word |= fresh;
             page->defined_count += (uint32_t)__builtin_popcountll(fresh);
@@ -47,8 +47,8 @@ bool page_has_defined(const Area *area, uint64_t offset, uint64_t size) {
     const ShadowPage *page = page_at(area, offset);
     if (page_is_defined(area, offset)) return true;
     if (!page->defined) return false;
-    FOR_WORDS(at, offset, size)
-    if (bits_in_word(at, end) & ~page->defined[at / WORD_BITS]) return false;
+    FOR_WORDS (at, offset, size)
+        if (bits_in_word(at, end) & ~page->defined[at / WORD_BITS]) return false;
     return true;
 }
 
@@ -71,14 +71,8 @@ static bool was_written_unseen(Area *area, uint64_t offset, uint64_t size) {
     return written;
 }
 
-uint32_t page_find_undefined(Area *area, const uint64_t *offsets, unsigned count, uint64_t size) {
-    uint32_t undefined = 0;
-    for (unsigned i = 0; i < count; i++) {
-        if (page_has_defined(area, offsets[i], size)) continue;
-        if (was_written_unseen(area, offsets[i], size)) return 0;
-        undefined |= 1U << i;
-    }
-    return undefined;
+bool page_has_undefined(Area *area, uint64_t offset, uint64_t size) {
+    return !page_has_defined(area, offset, size) && !was_written_unseen(area, offset, size);
 }
 
 unsigned undefined_bytes(Area *area, uint64_t offset, unsigned size) {
@@ -98,7 +92,7 @@ static void page_undefine(Area *area, uint64_t offset, uint64_t size) {
         if (!page->defined) page->defined = NEW_ARRAY(uint64_t, bitmap_words(area, offset));
         memset(page->defined, 0xff, bitmap_words(area, offset) * sizeof *page->defined);
     }
-    FOR_WORDS(at, offset, size) {
+    FOR_WORDS (at, offset, size) {
         uint64_t *word = &page->defined[at / WORD_BITS], lost = bits_in_word(at, end) & *word;
         *word &= ~lost;
         page->defined_count -= (uint32_t)__builtin_popcountll(lost);
@@ -129,7 +123,7 @@ static void copy_piece(Area *to, uint64_t to_offset, Area *from, uint64_t from_o
     uint64_t bits[PAGE_WORDS] = {0};
     ShadowPage *source = page_at(from, from_offset), *target = page_at(to, to_offset);
     lock(&source->lock);
-    bool is_whole = from->is_freed || !page_find_undefined(from, &from_offset, 1, size);
+    bool is_whole = from->is_freed || !page_has_undefined(from, from_offset, size);
     if (!is_whole && source->defined)
         memcpy(bits, source->defined, bitmap_words(from, from_offset) * sizeof *bits);
     unlock(&source->lock);

@@ -13,8 +13,8 @@ static inline bool page_is_defined(const Area *area, uint64_t offset) {
 void page_define(Area *area, uint64_t offset, uint64_t size);
 /* Whether hooks have seen all of the range defined. */
 bool page_has_defined(const Area *area, uint64_t offset, uint64_t size);
-/* The set of the ranges that hold an undefined byte. */
-uint32_t page_find_undefined(Area *area, const uint64_t *offsets, unsigned count, uint64_t size);
+/* Unlike that, allows for writes that no hook saw. */
+bool page_has_undefined(Area *area, uint64_t offset, uint64_t size);
 
 /* These take locks themselves. */
 

@@ -45,17 +45,10 @@ typedef enum { QUIET_NONE, QUIET_READS, QUIET_STRONG, QUIET_OVER } QuietClass;
 typedef struct {
     Area area;        /* first, so that a pointer to it is the variable's */
     QuietClass quiet; /* since the last barrier */
+    VEC(Stripe) put_off;
     uint8_t *polled;  /* for each word, whether a waiting loop has read it; NULL while none has */
     SiteId *arriving; /* for each word, the asynchronous copy that may yet write it, or NULL */
 } SharedVariable;
-
-typedef struct {
-    uint32_t offsets[WARP_LANES];
-    SharedVariable *variable;
-    Cell cell; /* of lane 0 */
-    uint32_t lanes;
-    SiteAccess kind;
-} QuietAccess;
 
 typedef struct {
     SharedVariable *variable;
@@ -107,15 +100,13 @@ struct CheckBlock {
 
     /* kernel_shared.c */
     VEC(SharedVariable) variables;
-    VEC(QuietAccess) quiet_accesses;
     VEC(Race) volatile_races; /* unless their memory turns out to be polled */
     size_t open_copy_count;
 
     /* kernel_access.c */
     uint32_t *local_defined; /* for each byte of each warp's local memory, a set of lanes */
     size_t local_capacity;
-    Map carried;       /* by load and thread: the undefined bytes of a value being copied */
-    bool next_is_copy; /* see MARK_COPY */
+    Map carried; /* by load and thread: the undefined bytes of a value being copied */
     ConstantRead constant_reads[CACHED_CONSTANT_READS];
     Place places[CACHED_PLACES];
 
@@ -139,6 +130,7 @@ static inline Accessor *accessor_for(CheckBlock *block, const Area *area, unsign
     Accessor *accessor = is_shared ? &block->shared.accessor : &block->global.accessor;
     uint64_t start = is_shared ? 0 : block->stretch_tick;
     accessor->warp_settled = cell_of(synced > start ? synced - start : 0, 0, 0);
+    accessor->lanes_know_alike = !block->warps[warp].knowing;
     return accessor;
 }
 
@@ -168,6 +160,7 @@ void release_by_write(CheckBlock *block, Place *place, unsigned warp, const Acce
 void acquire_by_read(CheckBlock *block, Place *place, const Access *access);
 void order_warp(CheckBlock *block, unsigned warp, uint32_t lanes);
 void order_arrival(CheckBlock *block, unsigned barrier, unsigned warp);
+void order_whole_block(CheckBlock *block);
 void order_barrier(CheckBlock *block, unsigned barrier, uint32_t warps);
 /* Hands what the block has acquired to its command, and forgets it. */
 void order_end(CheckBlock *block);
@@ -179,9 +172,8 @@ void shared_barrier(CheckBlock *block);
 void shared_end(CheckBlock *block);
 /* The variable that holds the offset, or else the nearest; NULL when there is none. */
 SharedVariable *shared_nearest(CheckBlock *block, int64_t offset);
-/* True when the access has been dealt with. Its offsets, by lane, are valid. */
-bool shared_put_off(CheckBlock *block, const Place *place, unsigned warp, uint32_t lanes,
-                    const uint64_t addresses[WARP_LANES]);
+/* True when the access has been dealt with. */
+bool shared_put_off(CheckBlock *block, const Place *place, const Access *access);
 /* As shadow_access. */
 uint32_t shared_access(CheckBlock *block, const Place *place, unsigned warp, const Access *access);
 /* For a race between volatile or atomic accesses, which is none if their memory is polled. */
@@ -193,4 +185,6 @@ void await_copies(CheckBlock *block, unsigned warp, uint32_t lanes, uint32_t ope
 
 void check_barrier(CheckBlock *block, unsigned barrier, uint32_t warps);
 void check_collective(CheckBlock *block, unsigned warp, WaitKind kind, uint32_t lanes);
+/* For one that the kernel passes by itself. */
+void check_passed_collective(CheckBlock *block, unsigned warp, uint32_t lanes, Rows rows);
 void check_deadlock(CheckBlock *block);

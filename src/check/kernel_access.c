@@ -26,7 +26,7 @@ static void describe_place(CheckBlock *block, Place *place, uint64_t key) {
     /* An atomic computes with what it reads, unless it only exchanges it. */
     place->needs_value = place->flow.fate == VALUE_USED ||
                          (form.action >= CHECK_ATOMIC && !instruction->form->has[MOD_exch]);
-    if (form.is_async) place->needs_value = false;
+    if (form.is_async || place->flow.is_copied_along) place->needs_value = false;
     /* CUB 1 makes its flags by bypassing the first cache, as was the way before PTX had scopes. */
     bool is_old_flag = form.order == ORDER_WEAK && !form.is_async &&
                        instruction->form->has[MOD_cg] &&
@@ -47,12 +47,17 @@ static void describe_place(CheckBlock *block, Place *place, uint64_t key) {
     }
 }
 
-INLINE Place *place_of(CheckBlock *block, unsigned lane, Rows rows) {
-    uint64_t site = rows[CHECK_ROW_SITE][lane], form = rows[CHECK_ROW_FORM][lane];
-    Place *place = &block->places[(site * 2 + (form & 1)) % CACHED_PLACES];
-    if (place->key != (site << 32 | form) || place->launch != block->span)
-        describe_place(block, place, site << 32 | form);
+INLINE Place *place_of(CheckBlock *block, Rows rows) {
+    uint64_t key = rows[CHECK_ROW_HEAD][HEAD_PLACE];
+    Place *place = &block->places[((key >> 32) * 2 + (key & 1)) % CACHED_PLACES];
+    if (place->key != key || place->launch != block->span) describe_place(block, place, key);
     return place;
+}
+
+INLINE uint64_t address_of(Rows rows, unsigned lane) {
+    const uint64_t *head = rows[CHECK_ROW_HEAD];
+    unsigned within = lane & (head[HEAD_PIECE] - 1);
+    return rows[CHECK_ROW_ADDRESS][lane - within] + (within ? within * head[HEAD_STRIDE] : 0);
 }
 
 /* ---- What an address means ---- */
@@ -128,16 +133,16 @@ static void follow_undefined(CheckBlock *block, const Place *place, const Access
                              uint32_t undefined) {
     Area *area = place->area;
     unsigned size = (unsigned)access->size;
-    for (unsigned i = 0; i < access->count; i++) {
-        unsigned thread = cell_thread(access->cells[i]);
-        uint64_t offset = access->offsets[i];
-        bool is_undefined = undefined >> i & 1;
+    FOR_ITEMS (item, access) {
+        unsigned thread = cell_thread(item.cell);
+        uint64_t offset = item.offset;
+        bool is_undefined = undefined >> cell_lane(item.cell) & 1;
         if (access->kind.action == CHECK_WRITE)
             undefine_bytes(area, offset, carried_by(block, place, thread));
-        else if (!place->needs_value || block->next_is_copy)
+        else if (!place->needs_value)
             carry(block, place, thread, is_undefined ? undefined_bytes(area, offset, size) : 0);
         else if (is_undefined)
-            report_undefined(area, offset, party_now(block, thread, cell_site(access->cells[i])));
+            report_undefined(area, offset, party_now(block, thread, cell_site(item.cell)));
     }
 }
 
@@ -169,7 +174,7 @@ static void access_local_bytes(CheckBlock *block, const Place *place, unsigned w
             defined[i] &= ~((bytes >> i & 1) << lane);
             bytes |= (~defined[i] >> lane & 1) << i;
         }
-        if (!writes && (!place->needs_value || block->next_is_copy))
+        if (!writes && !place->needs_value)
             carry(block, place, thread, bytes);
         else if (!writes && bytes)
             report_undefined(NULL, 0, party_now(block, thread, place->sites[0]));
@@ -177,91 +182,81 @@ static void access_local_bytes(CheckBlock *block, const Place *place, unsigned w
 }
 
 /* Returns the lanes that it dealt with: those with the same offset as the first. */
-INLINE uint32_t access_local(CheckBlock *block, const Place *place, unsigned warp, uint32_t lanes,
-                             const uint64_t *addresses) {
+static uint32_t access_local(CheckBlock *block, const Place *place, unsigned warp, uint32_t lanes,
+                             Rows rows) {
     uint64_t total = block->abi->local_bytes, size = place->form.bytes, start = 0, stride = 0;
     if (place->form.space == PTX_GENERIC) {
         stride = total;
         start = generic_address(block->abi->local) + total * warp * WARP_LANES;
     }
     unsigned first = first_lane(lanes);
-    uint64_t offset = addresses[first] - start - first * stride;
-    uint32_t same = 0;
-    for (unsigned lane = 0; lane < WARP_LANES; lane++)
-        same |= (uint32_t)(addresses[lane] - start - lane * stride == offset) << lane;
+    uint64_t offset = address_of(rows, first) - start - first * stride;
+    const uint64_t *head = rows[CHECK_ROW_HEAD];
+    uint32_t same = lanes;
+    FOR_LANES (lane, head[HEAD_PIECE] == WARP_LANES && head[HEAD_STRIDE] == stride ? 0 : lanes)
+        same &= ~((uint32_t)(address_of(rows, lane) - start - lane * stride != offset) << lane);
     Party party = party_now(block, warp * WARP_LANES + first, place->sites[0]);
     if (offset >= total || size > total - offset)
         report_local_bounds((int32_t)offset, 0, party);
     else if (offset % size)
         report_misaligned(NULL, offset, size, party);
     else
-        access_local_bytes(block, place, warp, lanes & same, local_defined(block, warp) + offset);
-    return lanes & same;
+        access_local_bytes(block, place, warp, same, local_defined(block, warp) + offset);
+    return same;
 }
 
 /* ---- Areas ---- */
 
-/* The lanes whose access lies aligned within the place's area. */
-INLINE uint32_t lanes_inside(const Place *place, const uint64_t *addresses) {
-    if (!place->area || place->area->size < place->form.bytes) return 0;
-    uint64_t base = place->base, last = place->area->size - place->form.bytes;
-    uint64_t odd = place->form.bytes - 1U, outside = 0;
-    /* Mostly all are, which signs alone can tell. */
-    uint64_t signs = 0, bits = 0;
-    for (size_t lane = 0; lane < WARP_LANES; lane++) {
-        signs |= (addresses[lane] - base) | (last - (addresses[lane] - base));
-        bits |= addresses[lane];
-    }
-    if ((int64_t)signs >= 0 && !(bits & odd)) return ALL_LANES;
-    for (uint64_t lane = 0; lane < WARP_LANES; lane++)
-        outside |= (uint64_t)((addresses[lane] - base > last) | ((addresses[lane] & odd) != 0))
-                   << lane;
-    return ~(uint32_t)outside;
+/* Addresses that had no shape for the compiler often have one all the same. Returns the lanes whose
+ * address lies `stride` after the one before. */
+MACHINE_VECTORISED static uint32_t lanes_in_step(const uint64_t *addresses, int32_t stride) {
+    uint64_t lanes = 0;
+    /* Lane 0 looks at the row before, to no effect: a loop of 32 makes better vector code. */
+    for (int64_t lane = 0; lane < WARP_LANES; lane++)
+        lanes |= (uint64_t)(addresses[lane] - addresses[lane - 1] == (uint64_t)stride) << lane;
+    return (uint32_t)lanes;
 }
 
-INLINE void gather_access(const CheckBlock *block, const Place *place, unsigned warp,
-                          uint32_t lanes, const uint64_t *addresses, Access *access) {
-    bool is_shared = place->area->kind == AREA_SHARED;
-    Cell cell = cell_now(block, place->area, warp * WARP_LANES, place->sites[is_shared]);
-    uint64_t base = place->base;
-    access->kind = place->kinds[is_shared];
-    access->size = place->form.bytes;
-    access->values = NULL;
-    if (lanes == ALL_LANES) {
-        for (uint64_t lane = 0; lane < WARP_LANES; lane++) {
-            access->offsets[lane] = addresses[lane] - base;
-            access->cells[lane] = cell + (lane << SITE_BITS);
-        }
-        access->count = WARP_LANES;
-        return;
+/* Makes an access of the lanes that lie aligned within the place's area, and returns them. */
+INLINE uint32_t find_stripes(const CheckBlock *block, const Place *place, unsigned warp,
+                             uint32_t lanes, Rows rows, Stripe *stripes, Access *access) {
+    static const uint32_t piece_starts[] = {~0U, 0x55555555, 0x11111111, 0x01010101, 0x00010001, 1};
+    const Area *area = place->area;
+    uint64_t size = place->form.bytes, base = place->base;
+    if (!area || area->size < size) return 0;
+    const uint64_t *addresses = rows[CHECK_ROW_ADDRESS];
+    unsigned piece = (unsigned)rows[CHECK_ROW_HEAD][HEAD_PIECE];
+    uint32_t in_step = ~piece_starts[first_lane(piece)], pairs = lanes & lanes << 1, taken = 0;
+    int32_t stride = piece > 1 ? (int32_t)rows[CHECK_ROW_HEAD][HEAD_STRIDE] : 0;
+    if (piece == 1 && pairs) {
+        stride = (int32_t)(addresses[last_lane(pairs)] - addresses[last_lane(pairs) - 1]);
+        in_step = lanes_in_step(addresses, stride);
     }
-    unsigned count = 0;
-    FOR_LANES (lane, lanes) {
-        access->offsets[count] = addresses[lane] - base;
-        access->cells[count++] = cell + ((Cell)lane << SITE_BITS);
-    }
-    access->count = count;
-}
+    in_step = stride & (size - 1) ? 0 : in_step & pairs;
 
-/* When lanes that know the same read one place, two of them stand for all. */
-INLINE void drop_repeats(const CheckBlock *block, unsigned warp, Access *access) {
-    if (access->count <= 2 || access->offsets[0] != access->offsets[1] ||
-        block->warps[warp].knowing)
-        return;
-    uint64_t differing = 0;
-    for (size_t i = 0; i < access->count; i++) differing |= access->offsets[i] ^ access->offsets[0];
-    if (differing) return;
-    access->cells[1] = access->cells[access->count - 1];
-    access->count = 2;
+    bool is_shared = area->kind == AREA_SHARED;
+    Cell cell = cell_now(block, area, warp * WARP_LANES, place->sites[is_shared]);
+    Stripe *next = stripes;
+    for (uint64_t last = area->size - size; lanes;) {
+        unsigned lane = first_lane(lanes), within = lane & (piece - 1);
+        uint64_t address = addresses[lane - within] + (uint64_t)((int64_t)stride * within);
+        *next = (Stripe){cell + lane * NEXT_LANE, address - base, stride,
+                         first_lane(~(in_step >> lane >> 1)) + 1};
+        bool is_good = next->offset <= last && !(address & (size - 1));
+        if (!is_good || last_offset(next) > last) next->count = 1;
+        uint32_t its_lanes = ALL_LANES >> (WARP_LANES - next->count) << lane;
+        lanes -= its_lanes;
+        taken += is_good ? its_lanes : 0;
+        next += is_good;
+    }
+    *access = (Access){place->kinds[is_shared], size, stripes, (size_t)(next - stripes), NULL, 0};
+    return taken;
 }
 
 /* No kernel writes constant memory, so one read of a place stands for all of its launch's. */
-INLINE bool is_repeated_constant(CheckBlock *block, const Place *place, uint32_t lanes,
-                                 const uint64_t *addresses) {
-    uint64_t address = addresses[first_lane(lanes)], others = 0;
-    for (uint64_t lane = 0; lane < WARP_LANES; lane++)
-        others |= (uint64_t)(addresses[lane] != address) << lane;
-    if (others & lanes) return false;
+INLINE bool is_repeated_constant(CheckBlock *block, const Place *place, const Access *access) {
+    if (access->count > 1 || access->stripes->stride) return false;
+    uint64_t address = place->base + access->stripes->offset;
     ConstantRead *read =
         &block->constant_reads[(address / 4 + place->ptx_site) % CACHED_CONSTANT_READS];
     if (read->launch == block->span && read->address == address &&
@@ -271,35 +266,30 @@ INLINE bool is_repeated_constant(CheckBlock *block, const Place *place, uint32_t
     return false;
 }
 
-INLINE void access_area(CheckBlock *block, Place *place, unsigned warp, uint32_t lanes, Rows rows) {
+INLINE void access_area(CheckBlock *block, Place *place, unsigned warp, Access *access, Rows rows) {
     Area *area = place->area;
     CheckForm form = place->form;
     bool is_shared = area->kind == AREA_SHARED;
-    bool releases = form.action != CHECK_READ && form.order != ORDER_WEAK &&
+    bool releases = form.order != ORDER_WEAK && form.action != CHECK_READ &&
                     (!is_shared || block->has_knowledge || form.order >= ORDER_RELEASE);
-    if (is_shared && !releases && !block->carried.count &&
-        shared_put_off(block, place, warp, lanes, rows[CHECK_ROW_ADDRESS]))
+    if (!releases && !block->carried.count &&
+        (is_shared ? shared_put_off(block, place, access)
+                   : area->is_constant && form.action == CHECK_READ &&
+                         is_repeated_constant(block, place, access)))
         return;
 
-    if (area->is_constant && form.action == CHECK_READ && !block->carried.count &&
-        is_repeated_constant(block, place, lanes, rows[CHECK_ROW_ADDRESS]))
-        return;
-
-    Access access;
     uint64_t wide_values[WARP_LANES][2];
-    gather_access(block, place, warp, lanes, rows[CHECK_ROW_ADDRESS], &access);
-    if (form.action == CHECK_READ && place->needs_value) drop_repeats(block, warp, &access);
     if (form.action == CHECK_WRITE) {
-        access.values = form.bytes > 8 ? (char *)wide_values : (char *)rows[CHECK_ROW_VALUE];
-        access.value_stride = form.bytes > 8 ? sizeof *wide_values : sizeof **rows;
-        FOR_LANES (lane, form.bytes > 8 ? lanes : 0)
+        access->values = form.bytes > 8 ? (char *)wide_values : (char *)rows[CHECK_ROW_VALUE];
+        access->value_stride = form.bytes > 8 ? sizeof *wide_values : sizeof **rows;
+        for (unsigned lane = 0; form.bytes > 8 && lane < WARP_LANES; lane++)
             for (int half = 0; half < 2; half++)
                 wide_values[lane][half] = rows[CHECK_ROW_VALUE + half][lane];
     }
-    uint32_t undefined = is_shared ? shared_access(block, place, warp, &access)
-                                   : shadow_access(area, accessor_for(block, area, warp), &access);
-    if (undefined || block->carried.count) follow_undefined(block, place, &access, undefined);
-    if (releases) release_by_write(block, place, warp, &access);
+    uint32_t undefined = is_shared ? shared_access(block, place, warp, access)
+                                   : shadow_access(area, accessor_for(block, area, warp), access);
+    if (undefined || block->carried.count) follow_undefined(block, place, access, undefined);
+    if (releases) release_by_write(block, place, warp, access);
 }
 
 static void report_bad_address(CheckBlock *block, const Place *place, unsigned thread,
@@ -319,93 +309,73 @@ static void report_bad_address(CheckBlock *block, const Place *place, unsigned t
         report_misaligned(area, (uint64_t)offset, place->form.bytes, party);
 }
 
-/* A bad access is reported and then made all the same, so the program does what it would have. */
-MACHINE_VECTORISED static void access_lanes(CheckBlock *block, unsigned warp, uint32_t lanes,
-                                            Rows rows) {
-    Place *place = place_of(block, first_lane(lanes), rows);
-    const uint64_t *addresses = rows[CHECK_ROW_ADDRESS];
-    while (lanes) {
-        unsigned first = first_lane(lanes);
-        uint32_t done = lanes & lanes_inside(place, addresses);
-        Meaning meaning = done ? MEANS_AREA : find_meaning(block, place, addresses[first]);
-        if (!done && meaning == MEANS_AREA) done = lanes & lanes_inside(place, addresses);
-        if (done) {
-            access_area(block, place, warp, done, rows);
-        } else if (meaning == MEANS_LOCAL) {
-            done = access_local(block, place, warp, lanes, addresses);
-        } else {
-            if (meaning != MEANS_PARAM)
-                report_bad_address(block, place, warp * WARP_LANES + first, addresses[first]);
-            done = 1U << first;
-        }
-        lanes &= ~done;
-    }
-    block->next_is_copy = false;
+/* Whether the first lane's access lies aligned within the place's area, once that is the right one.
+ */
+static bool finds_area(CheckBlock *block, Place *place, uint64_t address, Meaning *meaning) {
+    *meaning = find_meaning(block, place, address);
+    return *meaning == MEANS_AREA && !(address & (place->form.bytes - 1U)) &&
+           area_holds(place->area, place->area->address + address - place->base, place->form.bytes);
+}
+
+/* For lanes that missed the place's area. Returns those that it has dealt with: none, if it has
+ * found the first one's area. A bad access is reported and then made all the same. */
+static uint32_t access_elsewhere(CheckBlock *block, Place *place, unsigned warp, uint32_t lanes,
+                                 Rows rows) {
+    unsigned first = first_lane(lanes);
+    uint64_t address = address_of(rows, first);
+    Meaning meaning;
+    if (finds_area(block, place, address, &meaning)) return 0;
+    if (meaning == MEANS_LOCAL) return access_local(block, place, warp, lanes, rows);
+    if (meaning != MEANS_PARAM)
+        report_bad_address(block, place, warp * WARP_LANES + first, address);
+    return 1U << first;
 }
 
 void check_access(CheckBlock *block, unsigned warp, uint32_t lanes, Rows rows) {
-    access_lanes(block, warp, lanes, rows);
-}
-
-MACHINE_VECTORISED static void finish_access(CheckBlock *block, unsigned warp, uint32_t lanes,
-                                             Rows rows) {
-    Place *place = place_of(block, first_lane(lanes), rows);
-    const uint64_t *addresses = rows[CHECK_ROW_ADDRESS];
-    /* A thread that ignores what it read cannot count on what came before it. */
-    if (place->flow.fate == VALUE_IGNORED) return;
-    while (lanes) {
-        uint32_t done = lanes & lanes_inside(place, addresses);
-        if (!done && find_meaning(block, place, addresses[first_lane(lanes)]) == MEANS_AREA)
-            done = lanes & lanes_inside(place, addresses);
-        if (done) {
-            Access access;
-            gather_access(block, place, warp, done, addresses, &access);
-            acquire_by_read(block, place, &access);
-        }
-        lanes &= done ? ~done : lanes - 1;
-    }
+    Place *place = place_of(block, rows);
+    do {
+        Stripe stripes[WARP_LANES];
+        Access access;
+        uint32_t taken = find_stripes(block, place, warp, lanes, rows, stripes, &access);
+        if (taken) access_area(block, place, warp, &access, rows);
+        lanes -= taken;
+        if (lanes) lanes -= access_elsewhere(block, place, warp, lanes, rows);
+    } while (lanes);
 }
 
 void check_access_done(CheckBlock *block, unsigned warp, uint32_t lanes, Rows rows) {
-    finish_access(block, warp, lanes, rows);
+    Place *place = place_of(block, rows);
+    /* A thread that ignores what it read cannot count on what came before it. */
+    if (place->flow.fate == VALUE_IGNORED) return;
+    while (lanes) {
+        Stripe stripes[WARP_LANES];
+        Access access;
+        Meaning meaning;
+        uint32_t taken = find_stripes(block, place, warp, lanes, rows, stripes, &access);
+        if (taken) acquire_by_read(block, place, &access);
+        lanes -= taken;
+        if (lanes && !finds_area(block, place, address_of(rows, first_lane(lanes)), &meaning))
+            lanes &= lanes - 1;
+    }
 }
 
 /* ---- What only the compiler of the source knew ---- */
 
-MACHINE_VECTORISED static void test_mark(CheckBlock *block, unsigned warp, uint32_t lanes,
-                                         Rows rows) {
-    unsigned first = first_lane(lanes);
-    CheckMark mark = (CheckMark)rows[MARK_ROW_KIND][first];
-    block->next_is_copy |= mark == MARK_COPY;
-    if (mark == MARK_COPY || mark == MARK_NOTHING) return;
-    const uint64_t *values = rows[MARK_ROW_VALUE];
-    if (mark == MARK_IS_SET) {
-        FOR_LANES (lane, lanes) {
-            if (values[lane]) continue;
-            SiteId site = site_of(block, (uint32_t)rows[MARK_ROW_SITE][lane], (SiteAccess){0});
-            report_undefined(NULL, 0, party_now(block, warp * WARP_LANES + lane, site));
-        }
-        return;
-    }
-    uint64_t size = rows[MARK_ROW_SIZE][first], limit = rows[MARK_ROW_LIMIT][first], bad = 0;
-    for (uint64_t lane = 0; lane < WARP_LANES; lane++) {
-        bool is_bad = mark == MARK_ALIGNED ? (values[lane] & (limit - 1)) != 0
-                                           : (values[lane] > limit) | (values[lane] + size > limit);
-        bad |= (uint64_t)is_bad << lane;
-    }
-    FOR_LANES (lane, lanes & bad) {
-        SiteAccess kind = {.action = mark == MARK_ALIGNED ? ACTION_ANY : mark == MARK_ARRAY_WRITE};
-        kind.bytes = size <= UINT8_MAX ? (uint8_t)size : 0;
+void check_mark(CheckBlock *block, unsigned warp, uint32_t lanes, Rows rows) {
+    FOR_LANES (lane, lanes) {
+        CheckMark mark = (CheckMark)rows[MARK_ROW_KIND][lane];
+        uint64_t value = rows[MARK_ROW_VALUE][lane], size = rows[MARK_ROW_SIZE][lane];
+        uint64_t limit = rows[MARK_ROW_LIMIT][lane];
+        SiteAccess kind = {.action = mark == MARK_ALIGNED ? ACTION_ANY : mark == MARK_ARRAY_WRITE,
+                           .bytes = size <= UINT8_MAX ? (uint8_t)size : 0};
         SiteId site = site_of(block, (uint32_t)rows[MARK_ROW_SITE][lane], kind);
         Party party = party_now(block, warp * WARP_LANES + lane, site);
-        const Area *area = mark == MARK_ALIGNED ? area_find(values[lane]) : NULL;
-        if (mark == MARK_ALIGNED)
-            report_misaligned(area, values[lane] - (area ? area->address : 0), limit, party);
+        const Area *area = mark == MARK_ALIGNED ? area_find(value) : NULL;
+        if (mark == MARK_UNSET)
+            report_undefined(NULL, 0, party);
+        else if (mark == MARK_ALIGNED)
+            report_misaligned(area, value - (area ? area->address : 0), limit, party);
         else
-            report_local_bounds((int64_t)values[lane], limit, party);
+            report_local_bounds((int64_t)value, limit, party);
     }
-}
-
-void check_mark(CheckBlock *block, unsigned warp, uint32_t lanes, Rows rows) {
-    test_mark(block, warp, lanes, rows);
 }

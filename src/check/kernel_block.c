@@ -81,7 +81,7 @@ static void end_block(CheckBlock *block) {
 }
 
 static void serve(CheckBlock *block, uint32_t warp, uint32_t service, uint32_t lanes, Rows rows) {
-    uint32_t form = (uint32_t)rows[CHECK_ROW_FORM][first_lane(lanes)];
+    uint32_t form = (uint32_t)rows[CHECK_ROW_HEAD][HEAD_PLACE];
     switch (service) {
     case SERVICE_CHECK_ACCESS: check_access(block, warp, lanes, rows); break;
     case SERVICE_CHECK_DONE: check_access_done(block, warp, lanes, rows); break;
@@ -89,17 +89,14 @@ static void serve(CheckBlock *block, uint32_t warp, uint32_t service, uint32_t l
     case SERVICE_CHECK_ASYNC_COMMIT: commit_copies(block, warp, lanes); break;
     case SERVICE_CHECK_ASYNC_WAIT: await_copies(block, warp, lanes, form); break;
     case SERVICE_CHECK_MARK: check_mark(block, warp, lanes, rows); break;
+    case SERVICE_CHECK_COLLECTIVE: check_passed_collective(block, warp, lanes, rows); break;
+    case SERVICE_CHECK_BARRIER: order_whole_block(block); break;
     }
 }
 
 static void release_barrier(CheckBlock *block, unsigned barrier, uint32_t warps) {
     check_barrier(block, barrier, warps);
     order_barrier(block, barrier, warps);
-}
-
-static void complete_collective(CheckBlock *block, unsigned warp, WaitKind kind, uint32_t lanes) {
-    check_collective(block, warp, kind, lanes);
-    if (kind == WAIT_WARP_SYNC) order_warp(block, warp, lanes);
 }
 
 static void allocate_on_heap(CheckBlock *block, uint64_t address, uint64_t size, unsigned site) {
@@ -132,7 +129,7 @@ const EngineObserver kernel_observer = {
     .service = serve,
     .barrier_arrive = order_arrival,
     .barrier_release = release_barrier,
-    .collective = complete_collective,
+    .collective = check_collective,
     .deadlock = check_deadlock,
     .fault = report_note_fault,
     .heap_allocate = allocate_on_heap,

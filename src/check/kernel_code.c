@@ -6,6 +6,8 @@
 #include "base/vec.h"
 #include "check/runtime.h"
 
+#include <string.h>
+
 typedef enum { POLLED_UNKNOWN, POLLED_NO, POLLED_YES } Polled;
 
 typedef struct {
@@ -179,6 +181,24 @@ static void find_choices(ModuleCode *code, const PtxBody *body) {
     }
 }
 
+/* A mark's last argument is its kind. */
+static bool is_copy_mark(const PtxInstruction *last_argument, const PtxInstruction *call) {
+    return call->form->op == OP_CALL && call->operands[CALL_TARGET].kind == OPERAND_FUNCTION &&
+           !strcmp(call->operands[CALL_TARGET].function->name, CHECK_MARK_FUNCTION) &&
+           last_argument->form->op == OP_ST && last_argument->operands[1].value == MARK_COPY;
+}
+
+static void find_marked_copies(ModuleCode *code, const PtxBody *body) {
+    bool is_marked = false;
+    for (uint32_t i = 1; i < body->instruction_count; i++) {
+        const PtxInstruction *at = &body->instructions[i];
+        is_marked |= is_copy_mark(at - 1, at);
+        if (!is_marked || at->form->op != OP_LD || at->form->space == PTX_PARAM) continue;
+        code->sites[at->site].flow.is_copied_along = true;
+        is_marked = false;
+    }
+}
+
 /* ---- Waiting loops ---- */
 
 /* Where a branch goes; past the end for an instruction that leaves; else to the next one. */
@@ -257,6 +277,7 @@ static ModuleCode *read_module(const PtxModule *module) {
         find_deciders(code, body);
         find_copies(code, body);
         find_choices(code, body);
+        find_marked_copies(code, body);
     }
     code->sites[0] = (SiteCode){0};
     return code;

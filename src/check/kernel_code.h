@@ -23,7 +23,8 @@ typedef struct {
     bool may_decide; /* what it reads may steer a branch, and is no mere index */
     /* A store of exactly what a load read shares this number with it. Else 0. */
     uint32_t carrier;
-    bool is_choice; /* the store has that value only if the load came just before */
+    bool is_copied_along; /* see MARK_COPY */
+    bool is_choice;       /* the store has that value only if the load came just before */
 } ValueFlow;
 
 ValueFlow code_flow(const ModuleCode *code, uint32_t site);

@@ -206,10 +206,10 @@ void release_by_write(CheckBlock *block, Place *place, unsigned warp, const Acce
     block->has_knowledge = true;
     for (unsigned scope = 0; scope <= widest; scope++) {
         Channel channel = channel_of(block, area, scope);
-        for (unsigned i = 0; i < access->count; i++) {
-            if (place->is_mbarrier) channel.audience = phase_of(area, access->offsets[i]);
-            Facts *facts = released_by(block, cell_thread(access->cells[i]), scope, is_release);
-            flags_release(channel.flags, channel.origin + access->offsets[i], access->kind.bytes,
+        FOR_ITEMS (item, access) {
+            if (place->is_mbarrier) channel.audience = phase_of(area, item.offset);
+            Facts *facts = released_by(block, cell_thread(item.cell), scope, is_release);
+            flags_release(channel.flags, channel.origin + item.offset, access->kind.bytes,
                           channel.audience, facts, block->span);
             facts_drop(facts);
         }
@@ -241,24 +241,28 @@ static void learn_from_flag(CheckBlock *block, const Place *place, unsigned thre
 void acquire_by_read(CheckBlock *block, Place *place, const Access *access) {
     Area *area = place->area;
     /* A volatile read that no loop waits on counts as plain in shared memory. */
-    bool observes = place->flow.may_decide && access->kind.is_strong;
-    for (unsigned i = 0; observes && i < access->count; i++)
-        for (unsigned at = 0; at < access->size; at += 4)
-            note_observed(block, area, access->offsets[i] + at, access->cells[i]);
+    if (place->flow.may_decide && access->kind.is_strong)
+        FOR_ITEMS (item, access)
+            for (unsigned at = 0; at < access->size; at += 4)
+                note_observed(block, area, item.offset + at, item.cell);
 
     Facts *facts = launch_news(block, place);
-    for (unsigned i = 0; facts && i < access->count; i++)
-        learn_from_flag(block, place, cell_thread(access->cells[i]), SCOPE_DEVICE, facts);
+    if (facts)
+        FOR_ITEMS (item, access)
+            learn_from_flag(block, place, cell_thread(item.cell), SCOPE_DEVICE, facts);
     for (unsigned scope = 0; scope <= scope_of(place); scope++) {
         Channel channel = channel_of(block, area, scope);
-        for (unsigned i = 0; channel.flags->is_used && i < access->count; i++) {
-            if (!i || access->offsets[i] != access->offsets[i - 1]) {
+        if (!channel.flags->is_used) continue;
+        uint64_t read = UINT64_MAX;
+        FOR_ITEMS (item, access) {
+            if (item.offset != read) {
+                read = item.offset;
                 facts_set(&facts, NULL);
-                if (place->is_mbarrier) channel.audience = !phase_of(area, access->offsets[i]);
-                flags_acquire(channel.flags, channel.origin + access->offsets[i],
-                              access->kind.bytes, channel.audience, &facts);
+                if (place->is_mbarrier) channel.audience = !phase_of(area, read);
+                flags_acquire(channel.flags, channel.origin + read, access->kind.bytes,
+                              channel.audience, &facts);
             }
-            learn_from_flag(block, place, cell_thread(access->cells[i]), scope, facts);
+            learn_from_flag(block, place, cell_thread(item.cell), scope, facts);
         }
     }
     facts_drop(facts);
@@ -336,8 +340,12 @@ static bool is_whole_block(const CheckBlock *block, uint32_t warps) {
     return true;
 }
 
-static void pool_whole_block(CheckBlock *block) {
-    for (unsigned warp = 0; warp < block->warp_count; warp++) {
+void order_whole_block(CheckBlock *block) {
+    advance_tick(block);
+    block->barrier_tick = block->tick;
+    settle_accessors(block);
+    shared_barrier(block);
+    for (unsigned warp = 0; block->has_knowledge && warp < block->warp_count; warp++) {
         pool_knowledge(block, warp, ALL_LANES, &block->common);
         forget_lanes(block, warp, ALL_LANES);
     }
@@ -345,12 +353,8 @@ static void pool_whole_block(CheckBlock *block) {
 
 void order_barrier(CheckBlock *block, unsigned barrier, uint32_t warps) {
     if (is_whole_block(block, warps)) {
-        advance_tick(block);
-        block->barrier_tick = block->tick;
-        settle_accessors(block);
-        shared_barrier(block);
+        order_whole_block(block);
         if (!block->has_knowledge) return;
-        pool_whole_block(block);
     } else {
         FOR_LANES (warp, warps) order_arrival(block, barrier, warp);
         FOR_LANES (warp, warps) {

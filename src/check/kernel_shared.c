@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { WORD_BYTES = 4, MOST_QUIET_ACCESSES = 4096, MOST_VOLATILE_RACES = 1024 };
+enum { WORD_BYTES = 4, MOST_PUT_OFF = 1 << 17, MOST_VOLATILE_RACES = 1024 };
 
 static size_t word_count(const SharedVariable *variable) {
     return variable->area.size / WORD_BYTES + 1;
@@ -27,6 +27,7 @@ static void lay_out(CheckBlock *block) {
     VEC_EACH (variable, &block->variables) {
         shadow_destroy(&variable->area);
         free(variable->arriving);
+        VEC_FREE(&variable->put_off);
     }
     block->variables.count = 0;
     const PtxModule *module = code_module(block->command->code);
@@ -67,75 +68,54 @@ SharedVariable *shared_nearest(CheckBlock *block, int64_t offset) {
 /* ---- Accesses that are put off. Between two barriers, most variables are only read. ---- */
 
 void shared_barrier(CheckBlock *block) {
-    block->quiet_accesses.count = 0;
-    VEC_EACH (variable, &block->variables) variable->quiet = QUIET_NONE;
+    VEC_EACH (variable, &block->variables) {
+        variable->quiet = QUIET_NONE;
+        variable->put_off.count = 0;
+    }
 }
 
 static void catch_up(CheckBlock *block, SharedVariable *variable) {
-    bool has_any = variable->quiet == QUIET_READS || variable->quiet == QUIET_STRONG;
     variable->quiet = QUIET_OVER;
-    if (!has_any) return;
-    VEC_EACH (quiet, &block->quiet_accesses) {
-        if (quiet->variable != variable) continue;
-        Access access;
-        access.kind = quiet->kind;
-        access.size = quiet->kind.bytes;
-        access.count = 0;
-        access.values = NULL;
-        FOR_LANES (lane, quiet->lanes) {
-            access.offsets[access.count] = quiet->offsets[lane];
-            access.cells[access.count++] = quiet->cell + ((Cell)lane << SITE_BITS);
-        }
-        unsigned warp = cell_thread(quiet->cell) / WARP_LANES;
-        shadow_access(&variable->area, accessor_for(block, &variable->area, warp), &access);
+    for (size_t i = 0; i < variable->put_off.count; i++) {
+        const Stripe *stripe = &variable->put_off.items[i];
+        SiteAccess kind = site_access(cell_site(stripe->cell));
+        unsigned warp = cell_thread(stripe->cell) / WARP_LANES;
+        shadow_access(&variable->area, accessor_for(block, &variable->area, warp),
+                      &(Access){.kind = kind, .size = kind.bytes, .stripes = stripe, .count = 1});
     }
+    variable->put_off.count = 0;
 }
 
-static bool reads_defined(const Area *area, const QuietAccess *quiet) {
-    if (area->size <= PAGE_BYTES && page_is_defined(area, 0)) return true;
-    uint32_t least = UINT32_MAX, most = 0, size = quiet->kind.bytes;
-    for (uint32_t lane = 0; lane < WARP_LANES; lane++) {
-        uint32_t unless_active = (quiet->lanes >> lane & 1) - 1, offset = quiet->offsets[lane];
-        least = (offset | unless_active) < least ? offset | unless_active : least;
-        most = (offset & ~unless_active) > most ? offset & ~unless_active : most;
+static bool reads_defined(const Area *area, const Access *access) {
+    FOR_STRIPES (stripe, access) {
+        uint64_t first = stripe->offset, last = last_offset(stripe);
+        uint64_t least = first < last ? first : last, most = first + last - least;
+        if ((least ^ most) < PAGE_BYTES &&
+            page_has_defined(area, least, most - least + access->size))
+            continue;
+        FOR_ITEMS_OF (item, stripe, 1)
+            if (!page_has_defined(area, item.offset, access->size)) return false;
     }
-    if ((least ^ most) < PAGE_BYTES && page_has_defined(area, least, most - least + size))
-        return true;
-    FOR_LANES (lane, quiet->lanes)
-        if (!page_has_defined(area, quiet->offsets[lane], size)) return false;
     return true;
 }
 
-MACHINE_VECTORISED static bool try_to_put_off(CheckBlock *block, const Place *place, unsigned warp,
-                                              uint32_t lanes,
-                                              const uint64_t addresses[WARP_LANES]) {
+bool shared_put_off(CheckBlock *block, const Place *place, const Access *access) {
     SharedVariable *variable = (SharedVariable *)place->area;
-    SiteAccess kind = place->kinds[true];
-    QuietClass class = kind.is_strong ? QUIET_STRONG : QUIET_READS;
-    size_t count = block->quiet_accesses.count;
-    if (kind.action == CHECK_WRITE || (variable->quiet != class && variable->quiet != QUIET_NONE) ||
-        place->is_polled || block->open_copy_count || count == MOST_QUIET_ACCESSES)
+    const Area *area = &variable->area;
+    QuietClass class = access->kind.is_strong ? QUIET_STRONG : QUIET_READS;
+    size_t count = variable->put_off.count;
+    if (access->kind.action == CHECK_WRITE ||
+        (variable->quiet != class && variable->quiet != QUIET_NONE) || place->is_polled ||
+        block->open_copy_count || count >= MOST_PUT_OFF)
         return false;
-    if (count == block->quiet_accesses.capacity)
-        need_memory(vec_reserve((void *)&block->quiet_accesses.items,
-                                &block->quiet_accesses.capacity, count + 1, sizeof(QuietAccess)));
-    QuietAccess *quiet = &block->quiet_accesses.items[count];
-    uint64_t base = place->base;
-    for (size_t lane = 0; lane < WARP_LANES; lane++)
-        quiet->offsets[lane] = (uint32_t)(addresses[lane] - base);
-    quiet->variable = variable;
-    quiet->cell = cell_now(block, place->area, warp * WARP_LANES, place->sites[true]);
-    quiet->lanes = lanes;
-    quiet->kind = kind;
-    if (!reads_defined(place->area, quiet)) return false;
-    block->quiet_accesses.count++;
+    if (area->pages->defined_count != area->size && !reads_defined(area, access)) return false;
+    if (count + WARP_LANES > variable->put_off.capacity)
+        need_memory(vec_reserve((void *)&variable->put_off.items, &variable->put_off.capacity,
+                                count + WARP_LANES, sizeof(Stripe)));
+    FOR_STRIPES (stripe, access) variable->put_off.items[count++] = *stripe;
+    variable->put_off.count = count;
     variable->quiet = class;
     return true;
-}
-
-bool shared_put_off(CheckBlock *block, const Place *place, unsigned warp, uint32_t lanes,
-                    const uint64_t addresses[WARP_LANES]) {
-    return try_to_put_off(block, place, warp, lanes, addresses);
 }
 
 /* ---- Asynchronous copies, which may write at any time until their thread waits ---- */
@@ -149,10 +129,10 @@ static void open_copies(CheckBlock *block, SharedVariable *variable, unsigned wa
                         const Access *access) {
     WarpState *state = &block->warps[warp];
     if (!variable->arriving) variable->arriving = NEW_ARRAY(SiteId, word_count(variable));
-    for (unsigned i = 0; i < access->count; i++) {
-        uint8_t lane = cell_thread(access->cells[i]) % WARP_LANES;
-        OpenCopy copy = {variable, (uint32_t)access->offsets[i], state->commits[lane],
-                         lane,     (uint8_t)access->size,        cell_site(access->cells[i])};
+    FOR_ITEMS (item, access) {
+        uint8_t lane = cell_lane(item.cell);
+        OpenCopy copy = {variable, (uint32_t)item.offset, state->commits[lane],
+                         lane,     (uint8_t)access->size, cell_site(item.cell)};
         need_memory(VEC_PUSH(&state->open_copies, copy));
         mark_arriving(&copy, copy.site);
         block->open_copy_count++;
@@ -170,13 +150,12 @@ static unsigned copying_thread(const CheckBlock *block, const SharedVariable *va
 }
 
 static void check_arriving(CheckBlock *block, SharedVariable *variable, const Access *access) {
-    for (unsigned i = 0; i < access->count; i++) {
-        for (uint64_t at = access->offsets[i]; at < access->offsets[i] + access->size;
-             at += WORD_BYTES) {
+    FOR_ITEMS (item, access) {
+        for (uint64_t at = item.offset; at < item.offset + access->size; at += WORD_BYTES) {
             SiteId site = variable->arriving[at / WORD_BYTES];
+            Cell mine = item.cell;
             /* A copy that is partly zeros is told in pieces. */
-            if (!site || site == cell_site(access->cells[i])) continue;
-            Cell mine = access->cells[i];
+            if (!site || site == cell_site(mine)) continue;
             report_race(&(Race){&variable->area, at,
                                 party_now(block, copying_thread(block, variable, at), site),
                                 party_now(block, cell_thread(mine), cell_site(mine)), false});
@@ -216,9 +195,10 @@ uint32_t shared_access(CheckBlock *block, const Place *place, unsigned warp, con
     catch_up(block, variable);
     if (place->is_polled && !variable->polled)
         variable->polled = NEW_ARRAY(uint8_t, word_count(variable));
-    for (unsigned i = 0; place->is_polled && i < access->count; i++)
-        for (unsigned at = 0; at < access->size; at += WORD_BYTES)
-            variable->polled[(access->offsets[i] + at) / WORD_BYTES] = true;
+    if (place->is_polled)
+        FOR_ITEMS (item, access)
+            for (unsigned at = 0; at < access->size; at += WORD_BYTES)
+                variable->polled[(item.offset + at) / WORD_BYTES] = true;
     if (block->open_copy_count && variable->arriving) check_arriving(block, variable, access);
     if (access->kind.is_async) open_copies(block, variable, warp, access);
     return shadow_access(&variable->area, accessor_for(block, &variable->area, warp), access);

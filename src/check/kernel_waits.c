@@ -55,7 +55,7 @@ void check_barrier(CheckBlock *block, unsigned barrier, uint32_t warps) {
     unsigned first_warp = 0;
     FOR_LANES (index, barrier == 0 ? warps : 0) {
         const KernelWarp *warp = &block->abi->warps[index];
-        FOR_GROUPS(group, warp) {
+        FOR_GROUPS (group, warp) {
             if ((first && group->site == first->site) || !is_syncthreads(block, warp, group))
                 continue;
             if (first) {
@@ -103,21 +103,38 @@ static void report_bad_source(const CheckBlock *block, Party party, unsigned sou
     report_end(finding);
 }
 
+/* Of the party, the lanes that wait at one site. */
+static void check_callers(const CheckBlock *block, unsigned warp, LaneGroup callers, uint32_t party,
+                          uint32_t mask, const uint32_t *sources) {
+    uint32_t outside = callers.lanes & ~mask, stray = 0;
+    if (outside) report_outside_mask(block, party_at(block, warp, outside, callers.site), mask);
+    if (callers.kind != WAIT_WARP_SHUFFLE) return;
+    FOR_LANES (lane, callers.lanes & mask)
+        stray |= (~(party & mask) >> sources[lane] % WARP_LANES & 1) << lane;
+    if (stray)
+        report_bad_source(block, party_at(block, warp, stray, callers.site),
+                          sources[first_lane(stray)], mask);
+}
+
 void check_collective(CheckBlock *block, unsigned index, WaitKind kind, uint32_t lanes) {
     const KernelWarp *warp = &block->abi->warps[index];
-    const uint32_t *sources = warp->exchange.select;
-    uint32_t mask = warp->exchange.members[first_lane(lanes)], outside = lanes & ~mask, stray = 0;
-    for (unsigned lane = 0; kind == WAIT_WARP_SHUFFLE && lane < WARP_LANES; lane++)
-        stray |= (~(lanes & mask) >> sources[lane] % WARP_LANES & 1) << lane;
-    stray &= lanes & mask;
-    FOR_GROUPS(group, warp) {
-        if (group->lanes & outside)
-            report_outside_mask(block, party_at(block, index, group->lanes & outside, group->site),
-                                mask);
-        if (group->lanes & stray)
-            report_bad_source(block, party_at(block, index, group->lanes & stray, group->site),
-                              sources[first_lane(group->lanes & stray)], mask);
+    FOR_GROUPS (group, warp) {
+        LaneGroup callers = {.lanes = group->lanes & lanes, .kind = kind, .site = group->site};
+        check_callers(block, index, callers, lanes, warp->exchange.members[first_lane(lanes)],
+                      warp->exchange.select);
     }
+    if (kind == WAIT_WARP_SYNC) order_warp(block, index, lanes);
+}
+
+void check_passed_collective(CheckBlock *block, unsigned warp, uint32_t lanes, Rows rows) {
+    uint64_t place = rows[CHECK_ROW_HEAD][HEAD_PLACE];
+    LaneGroup callers = {.lanes = lanes, .kind = (uint32_t)place, .site = (uint32_t)(place >> 32)};
+    uint32_t sources[WARP_LANES] = {0};
+    FOR_LANES (lane, callers.kind == WAIT_WARP_SHUFFLE ? lanes : 0)
+        sources[lane] = rows[CHECK_ROW_VALUE][lane] % WARP_LANES;
+    check_callers(block, warp, callers, lanes, (uint32_t)rows[CHECK_ROW_HEAD][HEAD_MEMBERS],
+                  sources);
+    if (callers.kind == WAIT_WARP_SYNC) order_warp(block, warp, lanes);
 }
 
 /* ---- Deadlock ---- */
@@ -132,13 +149,13 @@ void check_deadlock(CheckBlock *block) {
     const LaneGroup *stuck = NULL, *other = NULL;
     unsigned stuck_warp = 0, other_warp = 0;
     for (unsigned index = 0; index < block->warp_count; index++)
-        FOR_GROUPS(group, &block->abi->warps[index])
-    if (!stuck || group->kind > stuck->kind) stuck = group, stuck_warp = index;
+        FOR_GROUPS (group, &block->abi->warps[index])
+            if (!stuck || group->kind > stuck->kind) stuck = group, stuck_warp = index;
     if (!stuck) return;
     for (unsigned index = 0; index < block->warp_count; index++)
-        FOR_GROUPS(group, &block->abi->warps[index])
-    if (group->site != stuck->site && (!other || index == stuck_warp))
-        other = group, other_warp = index;
+        FOR_GROUPS (group, &block->abi->warps[index])
+            if (group->site != stuck->site && (!other || index == stuck_warp))
+                other = group, other_warp = index;
 
     bool is_collective = stuck->kind >= WAIT_WARP_SYNC;
     Party a = party_at(block, stuck_warp, stuck->lanes, stuck->site);

@@ -1,5 +1,6 @@
 #include "check/shadow.h"
 
+#include "base/lanes.h"
 #include "check/definedness.h"
 
 #include <stdlib.h>
@@ -9,7 +10,21 @@
 /* With more unordered users of a page than this, some go unrecorded, though each is checked. */
 enum { MOST_LAYERS = 40 };
 
-enum { MIXED_DEVICES = -2, SYSTEM_PAGE = 4096, LONG_RUN = 8 };
+enum { MIXED_DEVICES = -2, SYSTEM_PAGE = 4096, VECTOR_CELLS = 4, WIDEST_ITEM = 16 };
+
+/* An access of this many stripes in an area of this size is likely to miss the caches. */
+enum { SCATTERED_STRIPES = 8, LARGE_AREA = 1 << 20, SHIFT_MASK = 15 };
+
+typedef Cell Cells __attribute__((vector_size(VECTOR_CELLS * sizeof(Cell)), aligned(sizeof(Cell))));
+
+#define LANE_STEPS ((Cells){0, NEXT_LANE, 2 * NEXT_LANE, 3 * NEXT_LANE})
+
+/* Covers at least VECTOR_CELLS cells. The last vector may overlap the one before. */
+#define FOR_VECTORS(at, count)                                                                     \
+    for (size_t at = 0, at##_next = 0;                                                             \
+         at##_next < (count) &&                                                                    \
+         ((at) = at##_next + VECTOR_CELLS > (count) ? (count) - VECTOR_CELLS : at##_next, true);   \
+         at##_next += VECTOR_CELLS)
 
 #define THREAD_BITS ((Cell)0x3ff << SITE_BITS)
 #define WARP_BITS ((Cell)0x3e0 << SITE_BITS)
@@ -19,25 +34,25 @@ typedef struct Layer {
     const Span *owner; /* the last of its chain */
     Cell latest;
     Cell *newest, *farthest; /* the second is NULL until it is needed */
+    uint16_t low, high;      /* the bytes that its owner has touched since its floor */
     bool writes, is_strong;
     uint8_t shift; /* the logarithm of the bytes in a cell */
     uint8_t narrowest_scope;
     int8_t device;
 } Layer;
 
-/* The items of an access that fall in one page. */
+/* The stripes of an access that fall in one page. */
 typedef struct {
     Area *area;
     Accessor *accessor;
     const Access *access;
+    const Stripe *stripes;
+    size_t count;
     ShadowPage *page;
     uint64_t page_start;
-    uint32_t page_size;
-    unsigned count;
-    const uint64_t *offsets;
-    const Cell *cells;
-    unsigned shift; /* of the largest cells that the items cover exactly */
-    bool is_contiguous, is_rising;
+    uint32_t low, high; /* the bytes of the page that they lie within */
+    unsigned shift;     /* of the largest cells that the items cover exactly */
+    bool may_overlap;
 } Run;
 
 void shadow_create(Area *area) { area->pages = NEW_ARRAY(ShadowPage, page_count(area) + 1); }
@@ -64,91 +79,101 @@ INLINE Cell distance(const Accessor *accessor, Cell floor, Cell mine, Cell other
     return other >= floor ? far : 0;
 }
 
+/* The same for single cells, which are mostly old or the thread's own. */
+INLINE Cell lone_distance(const Accessor *accessor, Cell floor, Cell mine, Cell other) {
+    return other < floor || (other ^ mine) < NEXT_LANE ? 0 : distance(accessor, floor, mine, other);
+}
+
 enum { DISTANCES_VARY = 4 };
 
 /* The distance of all of a row of cells, when one access left them all or they are all the same.
  * That is far cheaper to see than each distance is to find. */
-INLINE Cell common_distance(const Accessor *accessor, Cell floor, const Cell *mine,
-                            const Cell *others, size_t count) {
-    Cell unlike_first = 0, out_of_step = 0, step = others[0] - mine[0];
-    for (size_t i = 0; i < count; i++) {
-        unlike_first |= others[i] ^ others[0];
-        out_of_step |= (others[i] - mine[i]) ^ step;
-    }
-    if (unlike_first && out_of_step) return DISTANCES_VARY;
-    Cell far = distance(accessor, floor, mine[0], others[0]);
-    return far == distance(accessor, floor, mine[count - 1], others[count - 1]) ? far
-                                                                                : DISTANCES_VARY;
+INLINE Cell common_distance(const Accessor *accessor, Cell floor, const Stripe *row,
+                            const Cell *others) {
+    size_t count = row->count;
+    Cell first = others[0], last = others[count - 1], span = (count - 1) * NEXT_LANE;
+    if (last != first && last != first + span) return DISTANCES_VARY;
+    Cell step = last == first ? 0 : NEXT_LANE;
+    Cells expected = (LANE_STEPS & (step ? ~(Cell)0 : 0)) + first, unlike = {0};
+    FOR_VECTORS (at, count) unlike |= *(const Cells *)(others + at) ^ (expected + at * step);
+    if (unlike[0] | unlike[1] | unlike[2] | unlike[3]) return DISTANCES_VARY;
+    Cell far = lone_distance(accessor, floor, row->cell, first);
+    return far == lone_distance(accessor, floor, row->cell + span, last) ? far : DISTANCES_VARY;
 }
 
 static size_t cell_count(uint32_t page_size, unsigned shift) {
     return ((page_size - 1) >> shift) + 1;
 }
 
-INLINE size_t first_cell(const Run *run, const Layer *layer, unsigned item) {
-    return (run->offsets[item] % PAGE_BYTES) >> layer->shift;
+INLINE size_t cell_index(const Layer *layer, uint64_t offset) {
+    return (offset % PAGE_BYTES) >> layer->shift;
 }
 
-INLINE size_t end_cell(const Run *run, const Layer *layer, unsigned item) {
-    return ((run->offsets[item] % PAGE_BYTES + run->access->size - 1) >> layer->shift) + 1;
+/* Whether its items have a cell each, one after another, and are enough for vector code. */
+INLINE bool is_row(const Run *run, const Layer *layer, const Stripe *stripe) {
+    return stripe->count >= VECTOR_CELLS && stripe->stride == 1 << layer->shift &&
+           run->access->size == 1U << layer->shift;
+}
+
+/* When lanes that know the same read one place, the first and the last stand for all. */
+INLINE unsigned lane_step(const Run *run, const Stripe *stripe) {
+    return !stripe->stride && stripe->count > 2 && run->access->kind.action == CHECK_READ &&
+                   run->accessor->lanes_know_alike
+               ? stripe->count - 1
+               : 1;
+}
+
+INLINE bool is_untouched(const Run *run, const Layer *own) {
+    return own->latest < run->accessor->floor || run->low >= own->high || run->high <= own->low;
 }
 
 static const char *value_of(const Access *access, Cell cell) {
-    return access->values + cell_thread(cell) % WARP_LANES * access->value_stride;
+    return access->values + cell_lane(cell) * access->value_stride;
 }
 
 /* ---- Checking ---- */
 
-static bool stores_same_value(const Run *run, const Layer *layer, unsigned item, uint64_t offset,
+static bool stores_same_value(const Run *run, const Layer *layer, Item item, uint64_t offset,
                               Cell other) {
     if (!run->access->values || site_access(cell_site(other)).action != CHECK_WRITE) return false;
     /* The host's hooks are not given values, so this could be told in one order only. */
     if (run->area->kind != AREA_SHARED && span_is_host_code(moment_at(cell_time(other), 0).span))
         return false;
-    uint64_t item_end = run->offsets[item] + run->access->size;
+    uint64_t item_end = item.offset + run->access->size;
     uint64_t cell_end = ((offset >> layer->shift) + 1) << layer->shift;
-    const char *value = value_of(run->access, run->cells[item]) + (offset - run->offsets[item]);
+    const char *value = value_of(run->access, item.cell) + (offset - item.offset);
     return !memcmp(run->area->bytes + offset, value,
                    (item_end < cell_end ? item_end : cell_end) - offset);
 }
 
-static void check_exactly(const Run *run, const Layer *layer, const Cell *plane, Cell floor) {
-    for (unsigned item = 0; item < run->count; item++) {
-        Cell judged = 0;
-        for (size_t i = first_cell(run, layer, item); i < end_cell(run, layer, item); i++) {
-            if (plane[i] == judged || !distance(run->accessor, floor, run->cells[item], plane[i]))
-                continue;
-            uint64_t offset = run->page_start + (i << layer->shift);
-            if (offset < run->offsets[item]) offset = run->offsets[item];
-            if (layer->writes && stores_same_value(run, layer, item, offset, plane[i])) continue;
-            judged = plane[i];
-            run->accessor->judge(run->accessor,
-                                 &(Suspicion){run->area, offset, run->cells[item], judged});
-        }
+static void check_exactly(const Run *run, const Layer *layer, const Cell *plane, Cell floor,
+                          Item item) {
+    Cell judged = 0;
+    size_t last = cell_index(layer, item.offset + run->access->size - 1);
+    for (size_t i = cell_index(layer, item.offset); i <= last; i++) {
+        if (plane[i] == judged || !lone_distance(run->accessor, floor, item.cell, plane[i]))
+            continue;
+        uint64_t offset = run->page_start + (i << layer->shift);
+        if (offset < item.offset) offset = item.offset;
+        if (layer->writes && stores_same_value(run, layer, item, offset, plane[i])) continue;
+        judged = plane[i];
+        run->accessor->judge(run->accessor, &(Suspicion){run->area, offset, item.cell, judged});
     }
-}
-
-INLINE bool has_one_cell_each(const Run *run, const Layer *layer) {
-    return run->access->size <= 1U << run->shift && run->shift <= layer->shift;
 }
 
 INLINE void check_plane(const Run *run, const Layer *layer, const Cell *plane, Cell floor) {
-    const Accessor accessor = *run->accessor;
-    Cell suspect = 0;
-    if (!has_one_cell_each(run, layer)) {
-        suspect = true;
-    } else if (run->is_contiguous && run->access->size == 1U << layer->shift) {
-        const Cell *others = plane + first_cell(run, layer, 0);
-        if (!common_distance(&accessor, floor, run->cells, others, run->count)) return;
-        for (size_t i = 0; i < run->count; i++)
-            suspect |= distance(&accessor, floor, run->cells[i], others[i]);
-    } else {
-        Cell others[WARP_LANES];
-        for (unsigned i = 0; i < run->count; i++) others[i] = plane[first_cell(run, layer, i)];
-        for (size_t i = 0; i < run->count; i++)
-            suspect |= distance(&accessor, floor, run->cells[i], others[i]);
+    const Accessor *accessor = run->accessor;
+    bool has_one_cell_each = run->access->size <= 1U << run->shift && run->shift <= layer->shift;
+    FOR_STRIPES (stripe, run) {
+        if (is_row(run, layer, stripe) && has_one_cell_each &&
+            !common_distance(accessor, floor, stripe, plane + cell_index(layer, stripe->offset)))
+            continue;
+        unsigned step = lane_step(run, stripe);
+        FOR_ITEMS_OF (item, stripe, step)
+            if (!has_one_cell_each ||
+                lone_distance(accessor, floor, item.cell, plane[cell_index(layer, item.offset)]))
+                check_exactly(run, layer, plane, floor, item);
     }
-    if (suspect) check_exactly(run, layer, plane, floor);
 }
 
 INLINE bool may_conflict(const Run *run, const Layer *layer) {
@@ -164,14 +189,19 @@ INLINE bool may_conflict(const Run *run, const Layer *layer) {
 INLINE void check_layer(const Run *run, const Layer *layer) {
     const Accessor *accessor = run->accessor;
     bool is_own = layer->owner == accessor->owner;
-    if (is_own ? layer->latest < accessor->floor : knows_span(accessor->facts, layer->owner))
-        return;
+    if (is_own ? is_untouched(run, layer) : knows_span(accessor->facts, layer->owner)) return;
     Cell floor = is_own ? accessor->floor : 1;
     check_plane(run, layer, layer->newest, floor);
     if (layer->farthest) check_plane(run, layer, layer->farthest, floor);
 }
 
 /* ---- Recording ---- */
+
+/* Registered memory may start anywhere, so that an aligned item reaches past the end of a page. */
+static size_t cells_in_page(const Run *run, unsigned shift) {
+    uint32_t overhang = run->area->kind == AREA_REGISTERED ? WIDEST_ITEM - 1 : 0;
+    return cell_count(page_size(run->area, run->page_start) + overhang, shift);
+}
 
 static Layer *adopt_layer(const Run *run) {
     ShadowPage *page = run->page;
@@ -191,7 +221,7 @@ static Layer *adopt_layer(const Run *run) {
     page->layers = allocated(reallocarray(page->layers, page->layer_count + 1U, sizeof(Layer)));
     Layer *layer = &page->layers[page->layer_count++];
     *layer = (Layer){.owner = run->accessor->owner,
-                     .newest = NEW_ARRAY(Cell, cell_count(run->page_size, run->shift)),
+                     .newest = NEW_ARRAY(Cell, cells_in_page(run, run->shift)),
                      .writes = writes,
                      .is_strong = kind.is_strong,
                      .shift = (uint8_t)run->shift,
@@ -209,14 +239,14 @@ static Cell *refine_plane(Cell *coarse, size_t count, unsigned finer_by) {
 }
 
 static void refine(const Run *run, Layer *layer) {
-    size_t count = cell_count(run->page_size, run->shift);
+    size_t count = cells_in_page(run, run->shift);
     layer->newest = refine_plane(layer->newest, count, layer->shift - run->shift);
     layer->farthest = refine_plane(layer->farthest, count, layer->shift - run->shift);
     layer->shift = (uint8_t)run->shift;
 }
 
 static void add_farthest(const Run *run, Layer *layer) {
-    layer->farthest = NEW_ARRAY(Cell, cell_count(run->page_size, layer->shift));
+    layer->farthest = NEW_ARRAY(Cell, cells_in_page(run, layer->shift));
 }
 
 /* Which of two earlier accesses to keep beside mine. */
@@ -226,100 +256,152 @@ INLINE Cell farther(const Accessor *accessor, Cell mine, Cell newest, Cell farth
                                                                                        : farthest;
 }
 
-INLINE void record_one_by_one(const Run *run, Layer *layer) {
-    const Accessor accessor = *run->accessor;
-    for (unsigned item = 0; item < run->count; item++) {
-        Cell mine = run->cells[item];
-        for (size_t i = first_cell(run, layer, item), end = end_cell(run, layer, item); i < end;
-             i++) {
-            Cell newest = layer->newest[i];
-            layer->newest[i] = mine;
-            if (!distance(&accessor, accessor.floor, mine, newest)) continue;
+INLINE void record_one_by_one(const Run *run, Layer *layer, const Stripe *stripe) {
+    const Accessor *accessor = run->accessor;
+    unsigned step = lane_step(run, stripe), shift = layer->shift;
+    size_t cells = ((run->access->size - 1) >> shift) + 1;
+    Cell floor = accessor->floor, *plane = layer->newest;
+    FOR_ITEMS_OF (item, stripe, step) {
+        size_t i = item.offset % PAGE_BYTES >> shift, end = i + cells;
+        do {
+            Cell newest = plane[i];
+            plane[i] = item.cell;
+            if (!lone_distance(accessor, floor, item.cell, newest)) continue;
             if (!layer->farthest) add_farthest(run, layer);
-            layer->farthest[i] = farther(&accessor, mine, newest, layer->farthest[i]);
-        }
+            layer->farthest[i] = farther(accessor, item.cell, newest, layer->farthest[i]);
+        } while (++i < end);
     }
 }
 
-INLINE void record_contiguous(const Run *run, Layer *layer) {
+/* Before a row's cells overwrite the newest. */
+INLINE void keep_farthest(const Run *run, Layer *layer, const Stripe *row) {
     const Accessor accessor = *run->accessor;
-    const Cell *restrict mine = run->cells;
-    size_t first = first_cell(run, layer, 0), count = run->count;
-    Cell *restrict newest = layer->newest + first;
-    Cell far = common_distance(&accessor, accessor.floor, mine, newest, count);
+    size_t first = cell_index(layer, row->offset), count = row->count;
+    const Cell *restrict newest = layer->newest + first;
+    Cell far = common_distance(&accessor, accessor.floor, row, newest), mine = row->cell;
     if (far == DISTANCES_VARY && !layer->farthest) {
         Cell displaced = 0;
         for (size_t i = 0; i < count; i++)
-            displaced |= distance(&accessor, accessor.floor, mine[i], newest[i]);
-        if (!displaced) far = 0;
+            displaced |= distance(&accessor, accessor.floor, mine + i * NEXT_LANE, newest[i]);
+        if (!displaced) return;
     }
-    if (far) {
-        if (!layer->farthest) add_farthest(run, layer);
-        Cell *restrict farthest = layer->farthest + first;
-        Cell rival =
-            far < 3 ? common_distance(&accessor, accessor.floor, mine, farthest, count) : 0;
-        if (far == DISTANCES_VARY || rival == DISTANCES_VARY)
-            for (size_t i = 0; i < count; i++)
-                farthest[i] = farther(&accessor, mine[i], newest[i], farthest[i]);
-        else if (far >= rival)
-            memcpy(farthest, newest, count * sizeof *newest);
-    }
-    memcpy(newest, mine, count * sizeof *newest);
+    if (!far) return;
+    if (!layer->farthest) add_farthest(run, layer);
+    Cell *restrict farthest = layer->farthest + first;
+    Cell rival = far < 3 ? common_distance(&accessor, accessor.floor, row, farthest) : 0;
+    if (far == DISTANCES_VARY || rival == DISTANCES_VARY)
+        for (size_t i = 0; i < count; i++)
+            farthest[i] = farther(&accessor, mine + i * NEXT_LANE, newest[i], farthest[i]);
+    else if (far >= rival)
+        FOR_VECTORS (at, count) *(Cells *)(farthest + at) = *(const Cells *)(newest + at);
 }
 
 INLINE void record(const Run *run, Layer *layer) {
     if (run->shift < layer->shift) refine(run, layer);
-    if (run->is_contiguous && run->access->size == 1U << layer->shift)
-        record_contiguous(run, layer);
-    else
-        record_one_by_one(run, layer);
-    if (run->cells[0] > layer->latest) layer->latest = run->cells[0];
+    bool displaces = run->may_overlap || !is_untouched(run, layer);
+    FOR_STRIPES (stripe, run) {
+        if (!is_row(run, layer, stripe)) {
+            record_one_by_one(run, layer, stripe);
+            continue;
+        }
+        if (displaces) keep_farthest(run, layer, stripe);
+        Cell *newest = layer->newest + cell_index(layer, stripe->offset);
+        Cells mine = LANE_STEPS + stripe->cell;
+        size_t count = stripe->count;
+        FOR_VECTORS (at, count) *(Cells *)(newest + at) = mine + at * NEXT_LANE;
+    }
+    bool is_first = layer->latest < run->accessor->floor;
+    if (is_first || run->low < layer->low) layer->low = (uint16_t)run->low;
+    if (is_first || run->high > layer->high) layer->high = (uint16_t)run->high;
+    if (run->stripes->cell > layer->latest) layer->latest = run->stripes->cell;
     if (run->access->kind.scope < layer->narrowest_scope)
         layer->narrowest_scope = run->access->kind.scope;
+    atomic_store_explicit(&run->page->likely_cells, (uintptr_t)layer->newest + layer->shift,
+                          memory_order_relaxed);
 }
 
 /* ---- Stores ---- */
 
 /* Lanes of one store that write different values to one place. */
-static void check_among_lanes(const Run *run) {
+INLINE void check_among_lanes(const Run *run) {
     const Access *access = run->access;
-    for (unsigned item = 1; item < run->count; item++) {
-        unsigned same = 0;
-        for (unsigned other = 0; other < WARP_LANES; other++)
-            same |=
-                (unsigned)(other < item && run->offsets[other % run->count] == run->offsets[item])
-                << other;
+    uint32_t offsets[WARP_LANES] = {0}, earlier = 0;
+    FOR_ITEMS (item, run) offsets[cell_lane(item.cell)] = item.offset % PAGE_BYTES;
+    FOR_ITEMS (item, run) {
+        unsigned lane = cell_lane(item.cell);
+        uint32_t same = earlier & lanes_equal(offsets, offsets[lane]);
+        earlier |= 1U << lane;
         if (!same) continue;
-        Cell mine = run->cells[item], other = run->cells[__builtin_ctz(same)];
-        if (memcmp(value_of(access, mine), value_of(access, other), access->size) != 0)
+        Cell other = item.cell - (lane - first_lane(same)) * NEXT_LANE;
+        if (memcmp(value_of(access, item.cell), value_of(access, other), access->size) != 0)
             run->accessor->judge(run->accessor,
-                                 &(Suspicion){run->area, run->offsets[item], mine, other});
+                                 &(Suspicion){run->area, item.offset, item.cell, other});
     }
 }
 
-INLINE void store_each(const Run *run, size_t size) {
-    char *bytes = run->area->bytes;
-    for (unsigned i = 0; i < run->count; i++)
-        memmove(bytes + run->offsets[i], value_of(run->access, run->cells[i]), size);
+INLINE void store_each(const Run *run, size_t size, size_t value_stride) {
+    FOR_STRIPES (stripe, run) {
+        char *restrict to = run->area->bytes + stripe->offset;
+        const char *restrict from = value_of(run->access, stripe->cell);
+        int64_t count = stripe->count, stride = stripe->stride;
+        if (stride == (int64_t)size)
+            for (int64_t i = 0; i < count; i++)
+                memcpy(to + i * size, from + i * value_stride, size);
+        else
+            for (int64_t i = 0; i < count; i++)
+                memcpy(to + i * stride, from + i * value_stride, size);
+    }
 }
 
 INLINE void store(const Run *run) {
-    if (!run->is_rising) check_among_lanes(run);
-    /* A block runs on one worker, so in its memory only later lanes could miss the value. */
     const Access *access = run->access;
-    if (run->area->kind == AREA_SHARED && run->cells + run->count == access->cells + access->count)
+    if (run->may_overlap) check_among_lanes(run);
+    /* A block runs on one worker, so in its memory only later lanes could miss the value. */
+    if (run->area->kind == AREA_SHARED &&
+        run->stripes + run->count == access->stripes + access->count)
         return;
-    switch (run->access->size) {
-    case 1: store_each(run, 1); break;
-    case 4: store_each(run, 4); break;
-    case 8: store_each(run, 8); break;
-    default: store_each(run, run->access->size);
-    }
+    if (!access->value_stride)
+        memmove(run->area->bytes + run->stripes->offset, access->values, access->size);
+    else if (access->size == sizeof(uint32_t))
+        store_each(run, sizeof(uint32_t), sizeof(uint64_t));
+    else if (access->size == sizeof(uint64_t))
+        store_each(run, sizeof(uint64_t), sizeof(uint64_t));
+    else if (access->size == 1)
+        store_each(run, 1, sizeof(uint64_t));
+    else
+        store_each(run, access->size, access->value_stride);
 }
 
 /* ---- Accesses ---- */
 
+/* Returns the lanes that read undefined bytes. */
+static uint32_t use_and_define(const Run *run) {
+    Area *area = run->area;
+    CheckAction action = run->access->kind.action;
+    uint64_t size = run->access->size;
+    uint32_t undefined = 0;
+    FOR_STRIPES (stripe, run) {
+        bool is_dense = stripe->stride == (int64_t)size;
+        if (action != CHECK_WRITE &&
+            !(is_dense && page_has_defined(area, stripe->offset, stripe->count * size)))
+            FOR_ITEMS_OF (item, stripe, 1)
+                undefined |= (uint32_t)page_has_undefined(area, item.offset, size)
+                             << cell_lane(item.cell);
+        if (action == CHECK_READ) continue;
+        if (is_dense)
+            page_define(area, stripe->offset, stripe->count * size);
+        else
+            FOR_ITEMS_OF (item, stripe, 1) page_define(area, item.offset, size);
+    }
+    return undefined;
+}
+
 INLINE uint32_t access_page(const Run *run) {
+    if (atomic_load_explicit(&run->area->is_freed, memory_order_relaxed)) {
+        run->accessor->judge(run->accessor,
+                             &(Suspicion){run->area, run->stripes->offset, run->stripes->cell, 0});
+        return 0;
+    }
     ShadowPage *page = run->page;
     SiteAccess kind = run->access->kind;
     bool writes = kind.action != CHECK_READ;
@@ -332,74 +414,86 @@ INLINE uint32_t access_page(const Run *run) {
     }
     if (own || (own = adopt_layer(run))) record(run, own);
     if (run->access->values && !kind.is_strong) store(run);
-    if (page_is_defined(run->area, run->page_start)) return 0;
-
-    uint32_t undefined = 0;
-    uint64_t size = run->access->size;
-    if (kind.action != CHECK_WRITE &&
-        !(run->is_contiguous && page_has_defined(run->area, run->offsets[0], run->count * size)))
-        undefined = page_find_undefined(run->area, run->offsets, run->count, size);
-    if (writes && run->is_contiguous) page_define(run->area, run->offsets[0], run->count * size);
-    for (unsigned i = 0; writes && !run->is_contiguous && i < run->count; i++)
-        page_define(run->area, run->offsets[i], size);
-    return undefined;
+    return page_is_defined(run->area, run->page_start) ? 0 : use_and_define(run);
 }
 
-/* Counts in strides of LONG_RUN while it can. */
-INLINE unsigned contiguous_start(const uint64_t *offsets, unsigned most, uint64_t size) {
-    unsigned count = 0;
-    for (; count + LONG_RUN <= most; count += LONG_RUN) {
-        uint64_t gaps = count ? offsets[count] - offsets[count - 1] - size : 0;
-        for (size_t i = count + 1; i < count + LONG_RUN; i++)
-            gaps |= offsets[i] - offsets[i - 1] - size;
-        if (gaps || (offsets[count + LONG_RUN - 1] ^ offsets[0]) >= PAGE_BYTES) break;
-    }
-    while (count < most && offsets[count] == offsets[0] + count * size &&
-           (offsets[count] ^ offsets[0]) < PAGE_BYTES)
-        count++;
-    return count;
+INLINE bool is_in_page(const Stripe *stripe, uint64_t offset) {
+    return ((stripe->offset ^ offset) | (last_offset(stripe) ^ offset)) < PAGE_BYTES;
 }
 
-/* A long contiguous start is a run by itself, as are the rows of a tile that a warp covers. */
-INLINE void describe_run(Run *run, unsigned most) {
-    const uint64_t *offsets = run->offsets, size = run->access->size;
-    uint64_t edges = offsets[0] | PAGE_BYTES;
-    unsigned contiguous = contiguous_start(offsets, most, size);
-    run->count = contiguous;
-    while (contiguous < LONG_RUN && run->count < most &&
-           (offsets[run->count] ^ offsets[0]) < PAGE_BYTES)
-        run->count++;
-    run->is_rising = run->is_contiguous = run->count == contiguous;
-    if (!run->is_contiguous) {
-        uint64_t falls = 0;
-        for (size_t i = 1; i < run->count; i++) {
-            falls |= offsets[i] <= offsets[i - 1];
-            edges |= offsets[i];
-        }
-        run->is_rising = !falls;
-    }
-    run->page_start = offsets[0] & -(uint64_t)PAGE_BYTES;
-    run->page_size = page_size(run->area, offsets[0]);
-    run->page = &run->area->pages[offsets[0] >> PAGE_SHIFT];
+/* Takes as many of the stripes as lie in the first one's page. */
+INLINE void describe_run(Run *run, const Stripe *stripes, size_t most_stripes) {
+    uint64_t start = stripes->offset, size = run->access->size, edges = PAGE_BYTES;
+    uint32_t low = PAGE_BYTES, high = 0;
+    bool may_overlap = false;
+    size_t count = 0;
+    do {
+        const Stripe *stripe = &stripes[count];
+        uint32_t first = stripe->offset % PAGE_BYTES, last = last_offset(stripe) % PAGE_BYTES;
+        uint32_t least = first < last ? first : last, most = first + last - least + (uint32_t)size;
+        may_overlap |= (least < high && most > low) || (stripe->count > 1 && !stripe->stride);
+        low = least < low ? least : low;
+        high = most > high ? most : high;
+        edges |= first | (stripe->count > 1 ? (uint64_t)stripe->stride : 0);
+    } while (++count < most_stripes && is_in_page(&stripes[count], start));
+    run->stripes = stripes;
+    run->count = count;
+    run->page = &run->area->pages[start >> PAGE_SHIFT];
+    run->page_start = start & -(uint64_t)PAGE_BYTES;
+    run->low = low;
+    run->high = high;
+    run->may_overlap = may_overlap;
     /* The last cell of an area may be cut short. */
-    if (run->count > 1 || offsets[0] + size != run->area->size) edges |= size;
+    if (high - low > size || start + size != run->area->size) edges |= size;
     run->shift = (unsigned)__builtin_ctzll(edges);
+}
+
+/* Otherwise each lane's misses would wait for the lane's before, since locks are taken between. */
+static void prefetch_shadow(const Area *area, const Access *access) {
+    FOR_STRIPES (stripe, access) {
+        ShadowPage *page = &area->pages[stripe->offset >> PAGE_SHIFT];
+        uintptr_t likely = atomic_load_explicit(&page->likely_cells, memory_order_relaxed);
+        __builtin_prefetch((Cell *)(likely & ~(uintptr_t)SHIFT_MASK) +
+                           (stripe->offset % PAGE_BYTES >> (likely & SHIFT_MASK)));
+        __builtin_prefetch(__atomic_load_n(&page->layers, __ATOMIC_RELAXED));
+    }
+}
+
+/* Cuts the stripes where they cross pages. Returns their new count. */
+static size_t cut_at_pages(const Stripe *from, size_t count, Stripe *to) {
+    size_t made = 0;
+    do {
+        to[made++] = (Stripe){from->cell, from->offset, from->stride, 0};
+        FOR_ITEMS_OF (item, from, 1) {
+            if ((to[made - 1].offset ^ item.offset) >= PAGE_BYTES)
+                to[made++] = (Stripe){item.cell, item.offset, from->stride, 0};
+            to[made - 1].count++;
+        }
+        from++;
+    } while (--count);
+    return made;
 }
 
 MACHINE_VECTORISED static uint32_t check_and_record(Area *area, Accessor *accessor,
                                                     const Access *access) {
     uint32_t undefined = 0;
-    Run run = {.area = area, .accessor = accessor, .access = access};
+    Run run;
+    run.area = area;
+    run.accessor = accessor;
+    run.access = access;
+    Stripe cut[WARP_LANES];
     bool is_private = area->kind == AREA_SHARED;
-    for (unsigned first = 0; first < access->count; first += run.count) {
-        run.offsets = access->offsets + first;
-        run.cells = access->cells + first;
-        describe_run(&run, access->count - first);
+    if (access->count >= SCATTERED_STRIPES && area->size >= LARGE_AREA)
+        prefetch_shadow(area, access);
+    const Stripe *next = access->stripes;
+    for (size_t left = access->count; left; next += run.count, left -= run.count) {
+        if (!is_in_page(next, next->offset)) {
+            left = cut_at_pages(next, left, cut);
+            next = cut;
+        }
+        describe_run(&run, next, left);
         if (!is_private) lock(&run.page->lock);
-        if (!atomic_load_explicit(&area->is_freed, memory_order_relaxed))
-            undefined |= access_page(&run) << first;
-        else
-            accessor->judge(accessor, &(Suspicion){area, run.offsets[0], run.cells[0], 0});
+        undefined |= access_page(&run);
         if (!is_private) unlock(&run.page->lock);
     }
     return undefined;
@@ -411,14 +505,11 @@ uint32_t shadow_access(Area *area, Accessor *accessor, const Access *access) {
 
 void shadow_access_range(Area *area, Accessor *accessor, Cell cell, SiteAccess kind,
                          uint64_t offset, uint64_t size, const char *values) {
-    Access access;
-    access.kind = kind;
-    access.count = 1;
-    access.value_stride = 0;
-    access.cells[0] = cell;
+    Stripe stripe = {.cell = cell, .count = 1};
+    Access access = {.kind = kind, .stripes = &stripe, .count = 1};
     for (uint64_t done = 0; done < size; done += access.size) {
-        access.offsets[0] = offset + done;
-        access.size = PAGE_BYTES - access.offsets[0] % PAGE_BYTES;
+        stripe.offset = offset + done;
+        access.size = PAGE_BYTES - stripe.offset % PAGE_BYTES;
         if (access.size > size - done) access.size = size - done;
         access.values = values ? values + done : NULL;
         shadow_access(area, accessor, &access);
@@ -463,13 +554,12 @@ void shadow_destroy(Area *area) {
 
 void shadow_free(Area *area, Accessor *accessor, Cell cell) {
     if (atomic_exchange(&area->is_freed, true)) return;
-    Access access = {.kind = {.action = CHECK_WRITE}, .count = 1, .cells = {cell}};
+    Stripe stripe = {.cell = cell, .count = 1};
+    Access access = {.kind = {.action = CHECK_WRITE}, .stripes = &stripe, .count = 1};
     Run run = {.area = area, .accessor = accessor, .access = &access};
-    run.offsets = access.offsets;
-    run.cells = access.cells;
-    for (; access.offsets[0] < area->size; access.offsets[0] += PAGE_BYTES) {
-        access.size = page_size(area, access.offsets[0]);
-        describe_run(&run, 1);
+    for (; stripe.offset < area->size; stripe.offset += PAGE_BYTES) {
+        access.size = page_size(area, stripe.offset);
+        describe_run(&run, &stripe, 1);
         lock(&run.page->lock);
         for (unsigned i = 0; accessor && i < run.page->layer_count; i++)
             check_layer(&run, &run.page->layers[i]);

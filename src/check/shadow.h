@@ -44,20 +44,57 @@ struct Accessor {
     /* The times of its block, which start here. The others count from this start. */
     Cell own_start, own_length;
     Cell block_settled, warp_settled; /* its block's, and its warp's, last barrier */
+    bool lanes_know_alike; /* so that two reads of one place stand for a whole stripe's */
     /* Decides exactly, and reports a race. */
     void (*judge)(Accessor *accessor, const Suspicion *suspicion);
 };
 
-/* An access of the same size by each of some threads of a warp. None crosses a page. */
+/* Neighbouring lanes whose offsets in an area rise by a stride. Each has an item. */
+typedef struct {
+    Cell cell; /* of the first */
+    uint64_t offset;
+    int32_t stride;
+    uint32_t count;
+} Stripe;
+
+typedef struct {
+    Cell cell;
+    uint64_t offset;
+} Item;
+
+#define NEXT_LANE ((Cell)1 << SITE_BITS)
+
+static inline unsigned cell_lane(Cell cell) { return cell_thread(cell) % WARP_LANES; }
+
+static inline uint64_t last_offset(const Stripe *stripe) {
+    return stripe->offset + (uint64_t)(stripe->stride * (int64_t)(stripe->count - 1));
+}
+
+/* These two take anything that has `stripes` and their `count`. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `stripe` and `item` are declared. */
+#define FOR_STRIPES(stripe, holder)                                                                \
+    for (const Stripe *stripe = (holder)->stripes, *stripe##_end = stripe + (holder)->count;       \
+         stripe < stripe##_end; stripe++)
+#define FOR_ITEMS(item, holder)                                                                    \
+    FOR_STRIPES (item##_stripe, holder)                                                            \
+        FOR_ITEMS_OF (item, item##_stripe, 1)
+/* Every `step`th one. */
+#define FOR_ITEMS_OF(item, stripe, step)                                                           \
+    for (Item item = {(stripe)->cell, (stripe)->offset},                                           \
+              item##_end = {.cell = item.cell + (stripe)->count * NEXT_LANE};                      \
+         item.cell < item##_end.cell;                                                              \
+         item.cell += (step) * NEXT_LANE, item.offset += (uint64_t)(int64_t)(stripe)->stride)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* An access of the same size by each of some threads of a warp. No item crosses a page. */
 typedef struct {
     SiteAccess kind;
-    unsigned count;
     uint64_t size;
+    const Stripe *stripes; /* by rising lane */
+    size_t count;
     /* What a plain store writes: for each lane, `value_stride` apart. Else NULL. */
     const char *values;
     size_t value_stride;
-    uint64_t offsets[WARP_LANES]; /* in the area */
-    Cell cells[WARP_LANES];
 } Access;
 
 struct ShadowPage {
@@ -67,6 +104,9 @@ struct ShadowPage {
     uint32_t defined_count;
     uint64_t *defined; /* a bit for each byte, while only some are */
     struct Layer *layers;
+    /* For prefetching without the lock: the newest cells of the last layer written, plus its shift.
+     */
+    _Atomic uintptr_t likely_cells;
 };
 
 static inline size_t page_count(const Area *area) {
@@ -82,7 +122,7 @@ void shadow_create(Area *area);
 /* For an area that was never listed. */
 void shadow_destroy(Area *area);
 
-/* Checks an access against earlier ones, and records it. Returns the set of its items that read
+/* Checks an access against earlier ones, and records it. Returns the set of lanes that read
  * undefined bytes. A plain store is also carried out, so that a store of the same value on another
  * worker finds it there. */
 uint32_t shadow_access(Area *area, Accessor *accessor, const Access *access);

@@ -30,12 +30,13 @@ uint64_t texture_publish(const Texture *texture) {
 void texture_withdraw(uint64_t handle) { textures[handle] = NULL; }
 
 void texel_show(TexelUser user, const char *bytes, unsigned size, const uint64_t stored[2]) {
-    uint64_t rows[CHECK_ROW_COUNT][WARP_LANES] = {0};
+    uint64_t rows[CHECK_ROW_COUNT][WARP_LANES];
     CheckForm form = {
         .action = stored ? CHECK_WRITE : CHECK_READ, .space = PTX_GLOBAL, .bytes = size};
-    rows[CHECK_ROW_SITE][user.lane] = user.site;
-    rows[CHECK_ROW_FORM][user.lane] = form.bits;
-    rows[CHECK_ROW_ADDRESS][user.lane] = window_address(bytes);
+    rows[CHECK_ROW_HEAD][HEAD_PLACE] = check_place(user.site, form.bits);
+    rows[CHECK_ROW_HEAD][HEAD_PIECE] = WARP_LANES;
+    rows[CHECK_ROW_HEAD][HEAD_STRIDE] = 0;
+    rows[CHECK_ROW_ADDRESS][0] = window_address(bytes);
     for (int half = 0; stored && half < 2; half++)
         rows[CHECK_ROW_VALUE + half][user.lane] = stored[half];
     user.block->service(user.block, user.warp, SERVICE_CHECK_ACCESS, 1U << user.lane, rows);

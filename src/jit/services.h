@@ -25,11 +25,14 @@ typedef enum {
 
     /* The checker's hooks, in checked kernels only. Their rows are the CheckRow. */
     SERVICE_CHECK_ACCESS,       /* before each access to global, shared or local memory */
-    SERVICE_CHECK_DONE,         /* after an atomic or a strong read: SITE, FORM and ADDRESS */
-    SERVICE_CHECK_FENCE,        /* SITE and FORM (order and scope) */
-    SERVICE_CHECK_ASYNC_COMMIT, /* SITE: the thread's open asynchronous copies become a group */
-    SERVICE_CHECK_ASYNC_WAIT,   /* SITE, and in FORM how many of the newest groups may stay open */
+    SERVICE_CHECK_DONE,         /* after an atomic or a strong read */
+    SERVICE_CHECK_FENCE,        /* its form gives an order and a scope */
+    SERVICE_CHECK_ASYNC_COMMIT, /* the thread's open asynchronous copies become a group */
+    SERVICE_CHECK_ASYNC_WAIT,   /* its form is how many of the newest groups may stay open */
     SERVICE_CHECK_MARK,         /* a call of CHECK_MARK_FUNCTION; its rows are the MarkRow */
+    /* What the kernel passes without the scheduler. */
+    SERVICE_CHECK_COLLECTIVE, /* its form is a WaitKind, and its values a shuffle's sources */
+    SERVICE_CHECK_BARRIER,    /* once for the whole block */
     SERVICE_COUNT,
 } Service;
 
@@ -89,13 +92,26 @@ typedef enum {
 enum { CHECK_SHARED_GAP = 32768 };
 
 typedef enum {
-    CHECK_ROW_SITE,    /* the same in all lanes */
-    CHECK_ROW_FORM,    /* CheckForm.bits, likewise */
-    CHECK_ROW_ADDRESS, /* a 32-bit offset in PTX_SHARED and PTX_LOCAL; else a device address */
-    CHECK_ROW_VALUE,   /* bytes 0..7 of what a store writes */
+    CHECK_ROW_HEAD, /* not by lane, but by CheckHead */
+    /* A signed offset in PTX_SHARED and PTX_LOCAL; else a device address. Only the first lane of
+     * each piece has one, whether it is active or not, and the others' rise by the stride. */
+    CHECK_ROW_ADDRESS,
+    CHECK_ROW_VALUE, /* bytes 0..7 of what a store writes */
     CHECK_ROW_VALUE_HIGH,
     CHECK_ROW_COUNT,
 } CheckRow;
+
+typedef enum {
+    HEAD_PLACE,   /* see check_place */
+    HEAD_PIECE,   /* a power of two of lanes */
+    HEAD_STRIDE,  /* fits 32 bits; absent where a piece is one lane */
+    HEAD_MEMBERS, /* of a collective */
+} CheckHead;
+
+/* The form is CheckForm.bits, unless the service says otherwise. */
+static inline uint64_t check_place(uint32_t site, uint32_t form) {
+    return (uint64_t)site << 32 | form;
+}
 
 typedef enum { CHECK_READ, CHECK_WRITE, CHECK_ATOMIC, CHECK_COMPARE_EXCHANGE } CheckAction;
 
@@ -131,18 +147,20 @@ enum { MBARRIER_PHASE_SHIFT = 40 };
 #define CHECK_MARK_FUNCTION "__heddle_check"
 
 typedef enum {
-    MARK_ALIGNED,    /* the address VALUE must be a multiple of LIMIT */
-    MARK_ARRAY_READ, /* SIZE bytes at the offset VALUE must lie in a local array of LIMIT bytes */
+    MARK_ALIGNED,    /* the address VALUE is no multiple of LIMIT */
+    MARK_ARRAY_READ, /* SIZE bytes at the offset VALUE lie outside a local array of LIMIT bytes */
     MARK_ARRAY_WRITE,
+    MARK_UNSET, /* a variable is used that has no value */
+    /* These are never bad, and speak only to readers of the PTX. */
     MARK_COPY,    /* the next read is part of copying a struct, whose member may never be used */
-    MARK_IS_SET,  /* a variable is used, which has no value if VALUE is 0 */
     MARK_NOTHING, /* it is there for its line, or to use VALUE */
 } CheckMark;
 
 typedef enum {
-    MARK_ROW_KIND,
+    MARK_ROW_IS_BAD, /* only those lanes call the service, which does not get this row */
     MARK_ROW_VALUE,
     MARK_ROW_SIZE,
     MARK_ROW_LIMIT,
+    MARK_ROW_KIND,
     MARK_ROW_SITE
 } MarkRow;

@@ -70,10 +70,16 @@ static void mark_access(const Annotator *a, Value pointer, CheckMark kind, uint6
         if (pointer == variable && size <= limit) return;
         Value offset = LLVMBuildSub(a->builder, LLVMBuildPtrToInt(a->builder, pointer, a->i64, ""),
                                     LLVMBuildPtrToInt(a->builder, variable, a->i64, ""), "");
-        mark(a, kind, offset, size, limit);
+        Value is_outside = size > limit ? number(a, true)
+                                        : LLVMBuildICmp(a->builder, LLVMIntUGT, offset,
+                                                        number(a, limit - size), "");
+        mark(a, kind, (Mark){is_outside, offset, size, limit});
     } else if (alignment > natural && !LLVMIsAGlobalVariable(pointer)) {
-        mark(a, MARK_ALIGNED, LLVMBuildPtrToInt(a->builder, pointer, a->i64, ""), 0,
-             alignment < WIDEST_ACCESS ? alignment : WIDEST_ACCESS);
+        if (alignment > WIDEST_ACCESS) alignment = WIDEST_ACCESS;
+        Value address = LLVMBuildPtrToInt(a->builder, pointer, a->i64, "");
+        Value excess = LLVMBuildAnd(a->builder, address, number(a, alignment - 1), "");
+        mark(a, MARK_ALIGNED,
+             (Mark){LLVMBuildIsNotNull(a->builder, excess, ""), address, 0, alignment});
     }
 }
 
@@ -93,7 +99,7 @@ static void mark_load_or_store(const Annotator *a, Value access) {
     mark_access(a, pointer_of(access), is_store ? MARK_ARRAY_WRITE : MARK_ARRAY_READ, size,
                 LLVMGetAlignment(access), size);
     if (!is_store && (is_copied_along(access) || keeps_other_bits(access)))
-        mark(a, MARK_COPY, NULL, 0, 0);
+        mark(a, MARK_COPY, (Mark){0});
 }
 
 static void mark_copy(const Annotator *a, Value call) {
@@ -103,7 +109,7 @@ static void mark_copy(const Annotator *a, Value call) {
                     LLVMConstIntGetZExtValue(length), alignment_of_argument(call, i), 1);
     /* The loop that it becomes has no line, and takes that of the instruction before it. */
     if (!length || LLVMConstIntGetZExtValue(length) >= SHORTEST_COPY_LOOP)
-        mark(a, MARK_NOTHING, NULL, 0, 0);
+        mark(a, MARK_NOTHING, (Mark){0});
 }
 
 void mark_accesses(const Annotator *a, Value instruction) {

@@ -19,6 +19,16 @@ typedef struct {
     LLVMTypeRef i64;
 } Annotator;
 
+/* The MarkRow. What is left out is 0. */
+typedef struct {
+    Value is_bad, value;
+    uint64_t size, limit;
+} Mark;
+
+static inline Value number(const Annotator *a, uint64_t value) {
+    return LLVMConstInt(a->i64, value, false);
+}
+
 #define FOR_USES(use, value)                                                                       \
     for (LLVMUseRef use = LLVMGetFirstUse(value); use; (use) = LLVMGetNextUse(use))
 
@@ -28,8 +38,7 @@ typedef struct {
 bool is_own_location(LLVMMetadataRef location);
 /* What is built next goes before the instruction, on its line. */
 void build_before(const Annotator *a, Value instruction);
-/* `value` may be NULL. */
-void mark(const Annotator *a, CheckMark kind, Value value, uint64_t size, uint64_t limit);
+void mark(const Annotator *a, CheckMark kind, Mark details);
 unsigned attribute_kind(const char *name);
 bool is_call_of(Value instruction, const char *name_start);
 /* The operand that is the address of a load or store. */

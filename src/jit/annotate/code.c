@@ -24,15 +24,17 @@ void build_before(const Annotator *a, Value instruction) {
     LLVMSetCurrentDebugLocation2(a->builder, LLVMInstructionGetDebugLoc(instruction));
 }
 
-void mark(const Annotator *a, CheckMark kind, Value value, uint64_t size, uint64_t limit) {
-    LLVMTypeRef parameters[] = {a->i64, a->i64, a->i64, a->i64};
+void mark(const Annotator *a, CheckMark kind, Mark details) {
+    LLVMTypeRef parameters[] = {a->i64, a->i64, a->i64, a->i64, a->i64};
     LLVMTypeRef type = LLVMFunctionType(LLVMVoidType(), parameters, MARK_ROW_SITE, false);
     Value function = LLVMGetNamedFunction(a->module, CHECK_MARK_FUNCTION);
     if (!function) function = LLVMAddFunction(a->module, CHECK_MARK_FUNCTION, type);
-    Value arguments[] = {[MARK_ROW_KIND] = LLVMConstInt(a->i64, kind, false),
-                         [MARK_ROW_VALUE] = value ? value : LLVMConstNull(a->i64),
-                         [MARK_ROW_SIZE] = LLVMConstInt(a->i64, size, false),
-                         [MARK_ROW_LIMIT] = LLVMConstInt(a->i64, limit, false)};
+    Value arguments[] = {
+        [MARK_ROW_IS_BAD] = LLVMBuildZExt(a->builder, details.is_bad ?: number(a, 0), a->i64, ""),
+        [MARK_ROW_VALUE] = LLVMBuildZExt(a->builder, details.value ?: number(a, 0), a->i64, ""),
+        [MARK_ROW_SIZE] = number(a, details.size),
+        [MARK_ROW_LIMIT] = number(a, details.limit),
+        [MARK_ROW_KIND] = number(a, kind)};
     LLVMBuildCall2(a->builder, type, function, arguments, MARK_ROW_SITE, "");
 }
 
@@ -60,7 +62,7 @@ unsigned alignment_of_argument(Value call, unsigned index) {
 
 bool has_constant_indices(Value element_pointer) {
     for (int i = 1; i < LLVMGetNumOperands(element_pointer); i++)
-        if (!LLVMIsAConstant(LLVMGetOperand(element_pointer, i))) return false;
+        if (!LLVMIsAConstantInt(LLVMGetOperand(element_pointer, i))) return false;
     return true;
 }
 

@@ -1,10 +1,21 @@
 /* Finds uses of variables that were never set, such as `float sum; sum += x;`. Once a variable is a
- * value no hook sees it, so it gets a twin whose bytes say which of its own have been set. The twin
- * becomes a value too, mostly a constant. */
+ * value no hook sees it, so each place in it that is used gets a twin, which says whether it is
+ * unset. The twins become values too, mostly constants. */
 #include "base/text.h"
 #include "jit/annotate/annotate.h"
 
-enum { MOST_INDICES = 8 };
+typedef struct {
+    uint64_t offset;
+    Value is_unset;
+} Twin;
+
+enum { MOST_TWINS = 64 };
+
+typedef struct {
+    Value variable;
+    Twin items[MOST_TWINS];
+    unsigned count;
+} Twins;
 
 /* Storing a value, returning it or passing it on may be mere copying, as in a shuffle. */
 static bool is_computed_with(Value value) {
@@ -24,13 +35,11 @@ static bool is_computed_with(Value value) {
 static bool is_plainly_used(Value pointer) {
     FOR_USES (use, pointer) {
         Value user = LLVMGetUser(use);
-        bool is_plain = LLVMIsAGetElementPtrInst(user)
-                            ? has_constant_indices(user) &&
-                                  LLVMGetNumOperands(user) <= MOST_INDICES && is_plainly_used(user)
-                        : LLVMIsAStoreInst(user)
-                            ? LLVMGetOperand(user, 0) != pointer
-                            : LLVMIsALoadInst(user) || LLVMIsAMemIntrinsic(user) ||
-                                  is_call_of(user, "llvm.lifetime.");
+        bool is_plain =
+            LLVMIsAGetElementPtrInst(user) ? has_constant_indices(user) && is_plainly_used(user)
+            : LLVMIsAStoreInst(user)       ? LLVMGetOperand(user, 0) != pointer
+                                           : LLVMIsALoadInst(user) || LLVMIsAMemIntrinsic(user) ||
+                                           is_call_of(user, "llvm.lifetime.");
         if (!is_plain) return false;
     }
     return true;
@@ -44,31 +53,62 @@ static bool is_set_at_once(const Annotator *a, Value start, Value variable, uint
     return false;
 }
 
-static void fill(const Annotator *a, Value twin, bool is_set, Value size) {
-    LLVMBuildMemSet(a->builder, twin, LLVMConstInt(LLVMInt8Type(), is_set, false), size, 1);
-}
-
-static void mirror_uses(const Annotator *a, Value pointer, Value twin) {
-    FOR_USES (use, pointer) {
-        Value user = LLVMGetUser(use);
-        build_before(a, user);
-        if (LLVMIsAGetElementPtrInst(user)) {
-            Value indices[MOST_INDICES];
-            unsigned count = (unsigned)LLVMGetNumOperands(user) - 1;
-            for (unsigned i = 0; i < count; i++) indices[i] = LLVMGetOperand(user, i + 1);
-            LLVMTypeRef type = LLVMGetGEPSourceElementType(user);
-            mirror_uses(a, user, LLVMBuildGEP2(a->builder, type, twin, indices, count, ""));
-        } else if (LLVMIsAStoreInst(user)) {
-            fill(a, twin, true, LLVMConstInt(a->i64, size_of_access(a, user), false));
-        } else if (LLVMIsAMemIntrinsic(user) && LLVMGetOperand(user, 0) == pointer) {
-            fill(a, twin, true, LLVMGetOperand(user, 2));
-        } else if (is_call_of(user, "llvm.lifetime.start")) {
-            fill(a, twin, false, LLVMGetOperand(user, 0));
-        } else if (LLVMIsALoadInst(user) && is_computed_with(user) && !keeps_other_bits(user)) {
-            Value is_set = LLVMBuildLoad2(a->builder, LLVMInt8Type(), twin, "");
-            mark(a, MARK_IS_SET, LLVMBuildZExt(a->builder, is_set, a->i64, ""), 0, 0);
+static uint64_t offset_of_element(const Annotator *a, Value element_pointer) {
+    LLVMTypeRef type = LLVMGetGEPSourceElementType(element_pointer);
+    uint64_t offset = 0;
+    for (int i = 1; i < LLVMGetNumOperands(element_pointer); i++) {
+        uint64_t index = (uint64_t)LLVMConstIntGetSExtValue(LLVMGetOperand(element_pointer, i));
+        if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
+            offset += LLVMOffsetOfElement(a->layout, type, (unsigned)index);
+            type = LLVMStructGetTypeAtIndex(type, (unsigned)index);
+        } else {
+            if (i > 1) type = LLVMGetElementType(type);
+            offset += index * LLVMABISizeOfType(a->layout, type);
         }
     }
+    return offset;
+}
+
+typedef void Visit(const Annotator *a, Twins *twins, Value user, Value pointer, uint64_t offset);
+
+static void visit_uses(const Annotator *a, Twins *twins, Value pointer, uint64_t offset,
+                       Visit *visit) {
+    FOR_USES (use, pointer) {
+        Value user = LLVMGetUser(use);
+        if (LLVMIsAGetElementPtrInst(user))
+            visit_uses(a, twins, user, offset + offset_of_element(a, user), visit);
+        else
+            visit(a, twins, user, pointer, offset);
+    }
+}
+
+static void mark_use(const Annotator *a, Twins *twins, Value user, Value pointer, uint64_t offset) {
+    (void)pointer;
+    if (!LLVMIsALoadInst(user) || !is_computed_with(user) || keeps_other_bits(user)) return;
+    unsigned i = 0;
+    while (i < twins->count && twins->items[i].offset != offset) i++;
+    if (i == MOST_TWINS) return;
+    if (i == twins->count) {
+        build_before(a, twins->variable);
+        twins->items[twins->count++] = (Twin){offset, LLVMBuildAlloca(a->builder, a->i64, "")};
+    }
+    build_before(a, user);
+    mark(a, MARK_UNSET,
+         (Mark){.is_bad = LLVMBuildLoad2(a->builder, a->i64, twins->items[i].is_unset, "")});
+}
+
+static void mirror_write(const Annotator *a, Twins *twins, Value user, Value pointer,
+                         uint64_t offset) {
+    bool is_start = is_call_of(user, "llvm.lifetime.start");
+    uint64_t size = is_start ? UINT64_MAX : LLVMIsAStoreInst(user) ? size_of_access(a, user) : 0;
+    if (LLVMIsAMemIntrinsic(user) && LLVMGetOperand(user, 0) == pointer) {
+        Value length = LLVMIsAConstantInt(LLVMGetOperand(user, 2));
+        size = length ? LLVMConstIntGetZExtValue(length) : UINT32_MAX;
+    }
+    build_before(a, user);
+    for (const Twin *twin = twins->items; twin < twins->items + twins->count; twin++)
+        if (twin->offset - offset < size)
+            LLVMBuildStore(a->builder, number(a, is_start), twin->is_unset);
 }
 
 /* A variable's life starts where it is declared. */
@@ -79,18 +119,16 @@ void follow_variable(const Annotator *a, Value instruction) {
     if (!variable || is_set_at_once(a, instruction, variable, size) || !is_plainly_used(variable) ||
         !is_own_location(LLVMInstructionGetDebugLoc(instruction)))
         return;
-    build_before(a, variable);
-    mirror_uses(a, variable, LLVMBuildAlloca(a->builder, LLVMArrayType2(LLVMInt8Type(), size), ""));
+    Twins twins = {.variable = variable};
+    visit_uses(a, &twins, variable, 0, mark_use);
+    visit_uses(a, &twins, variable, 0, mirror_write);
 }
 
 void drop_settled_mark(const Annotator *a, Value instruction) {
-    (void)a;
-    if (!is_call_of(instruction, CHECK_MARK_FUNCTION) ||
-        LLVMConstIntGetZExtValue(LLVMGetOperand(instruction, MARK_ROW_KIND)) != MARK_IS_SET)
-        return;
-    Value widened = LLVMGetOperand(instruction, MARK_ROW_VALUE);
-    Value is_set = LLVMIsAZExtInst(widened) ? LLVMGetOperand(widened, 0) : widened;
-    if (LLVMIsAConstant(is_set) && !LLVMIsNull(is_set)) LLVMInstructionEraseFromParent(instruction);
+    if (is_call_of(instruction, CHECK_MARK_FUNCTION) &&
+        LLVMGetOperand(instruction, MARK_ROW_KIND) == number(a, MARK_UNSET) &&
+        LLVMIsNull(LLVMGetOperand(instruction, MARK_ROW_IS_BAD)))
+        LLVMInstructionEraseFromParent(instruction);
 }
 
 /* printf's arguments are only stored, in a struct of clang's making. Comparing one uses it. */
@@ -109,5 +147,5 @@ void mark_printed(const Annotator *a, Value instruction) {
     Value is_zero = kind == LLVMDoubleTypeKind
                         ? LLVMBuildFCmp(a->builder, LLVMRealOEQ, value, zero, "")
                         : LLVMBuildICmp(a->builder, LLVMIntEQ, value, zero, "");
-    mark(a, MARK_NOTHING, LLVMBuildZExt(a->builder, is_zero, a->i64, ""), 0, 0);
+    mark(a, MARK_NOTHING, (Mark){.value = is_zero});
 }

@@ -256,9 +256,11 @@ static void call_builtin(Lifter *l, const PtxFunction *function) {
                                        [BUILTIN_FREE] = SERVICE_FREE,
                                        [BUILTIN_CHECK_MARK] = SERVICE_CHECK_MARK};
     if (ptx_builtin(function) == BUILTIN_CHECK_MARK && !l->checked) return;
-    Value arguments[SERVICE_ROWS], result;
+    Value arguments[SERVICE_ROWS] = {0}, result;
     for (uint32_t i = 0; i < function->param_count; i++)
         arguments[i] = builtin_argument(l, &operand(l, CALL_ARGUMENTS)->elements[i]);
+    if (ptx_builtin(function) == BUILTIN_CHECK_MARK)
+        arguments[MARK_ROW_IS_BAD] = LLVMBuildIsNotNull(l->builder, arguments[MARK_ROW_IS_BAD], "");
     arguments[function->param_count] = I32(l->instruction->site);
     build_service(l->builder, services[ptx_builtin(function)], SERVICE_EFFECT_MEMORY, arguments,
                   function->param_count + 1, &result, function->result_count);

@@ -12,6 +12,7 @@
  *   emit_memory.c      accesses that go piece by piece             (likewise)
  *   emit_scattered.c   accesses that go lane by lane, and atomics  (likewise)
  *   emit_warp.c        collectives and services
+ *   emit_hooks.c       calls of the checker
  *   builder.c          a vocabulary over LLVM-C
  *
  * Code is emitted only where at least one lane is active. The values of masked-off lanes are
@@ -202,6 +203,14 @@ void fault_if_misaligned(Emitter *e, LLVMValueRef pointer, unsigned align);
 LLVMValueRef emit_collective(Emitter *e, const Value *wait);
 LLVMValueRef emit_service(Emitter *e, const Value *service);
 LLVMValueRef emit_service_result(Emitter *e, unsigned index);
+LLVMValueRef service_row(Emitter *e, unsigned index);
+void set_service_row(Emitter *e, unsigned index, const Value *value);
+void call_service(Emitter *e, unsigned service, LLVMValueRef warp, LLVMValueRef lanes);
+
+/* A service of the checker's; a collective or a barrier that the scheduler does not see. */
+void emit_hook(Emitter *e, const Value *hook);
+void show_collective(Emitter *e, const Value *wait);
+void show_barrier(Emitter *e);
 
 /* ---- Vocabulary ---- */
 

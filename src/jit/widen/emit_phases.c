@@ -99,6 +99,7 @@ void emit_in_phases(Emitter *e, LLVMValueRef entry) {
     for (unsigned label = LABEL_ENTRY; label < kernel->label_count; label++) {
         const Phase *phase = &kernel->phases[label];
         enter(e, starts[label]);
+        if (kernel->options->checked && label != LABEL_ENTRY) show_barrier(e);
         if (phase->turning)
             emit_phase_in_turns(e, phase, end_warp);
         else

@@ -72,7 +72,7 @@ static LLVMValueRef must_stop(Emitter *e, const Block *block, const Stop *stop, 
         return LLVMBuildIsNotNull(
             b, load_from(e, MEMORY_OTHER, e->i32, warp_field(e, offsetof(KernelWarp, group_count))),
             "");
-    if (!wait || !is_collective(stop->kind) || e->kernel->options->checked) return NULL;
+    if (!wait || !may_pass_unscheduled(e->kernel, wait)) return NULL;
     LLVMValueRef live =
         load_from(e, MEMORY_OTHER, e->i32, warp_field(e, offsetof(KernelWarp, live)));
     LLVMValueRef absent = LLVMBuildAnd(b, live, LLVMBuildNot(b, e->lanes, ""), "");
@@ -129,7 +129,8 @@ void emit_stop(Emitter *e, const Block *block, const Stop *stop, const Value *wa
         LLVMBasicBlockRef stopping = new_block(e), passing = new_block(e);
         branch(e, stops, UNLIKELY, stopping, passing);
         enter(e, passing);
-        go_on(e, block, wait, has_result ? emit_collective(e, wait) : NULL, after);
+        LLVMValueRef result = wait ? emit_collective(e, wait) : NULL;
+        go_on(e, block, wait, has_result ? result : NULL, after);
         enter(e, stopping);
         begin_stretch(e, e->lanes);
     }

@@ -1,4 +1,5 @@
 /* emit_warp.c: what the lanes of a warp do together: collectives, and calls of services. */
+#include "jit/services.h"
 #include "jit/widen/emit.h"
 
 typedef struct {
@@ -83,6 +84,7 @@ static LLVMValueRef ballot(Emitter *e, const Value *value, const Value *members)
 LLVMValueRef emit_collective(Emitter *e, const Value *wait) {
     const Value *value = wait->operands[0], *members = wait->operands[2];
     WaitKind kind = wait->primitive.which;
+    if (e->kernel->options->checked) show_collective(e, wait);
     if (kind == WAIT_WARP_SYNC) return int32(e, 0);
     if (kind == WAIT_WARP_SHUFFLE) return shuffle(e, value, wait->operands[1]);
     if (kind == WAIT_WARP_BALLOT) return ballot(e, value, members);
@@ -95,7 +97,7 @@ LLVMValueRef emit_collective(Emitter *e, const Value *wait) {
                           &counted, 1);
 }
 
-static LLVMValueRef service_row(Emitter *e, unsigned index) {
+LLVMValueRef service_row(Emitter *e, unsigned index) {
     return element_at(e, e->buffers[BUFFER_ROWS], int32(e, index), sizeof(uint64_t[WARP_LANES]));
 }
 
@@ -103,15 +105,25 @@ LLVMValueRef emit_service_result(Emitter *e, unsigned index) {
     return load_from(e, MEMORY_OTHER, wide(e->i64), service_row(e, index));
 }
 
-LLVMValueRef emit_service(Emitter *e, const Value *service) {
-    for (unsigned i = 0; i < service->operand_count; i++) {
-        LLVMValueRef argument = vector_of(e, service->operands[i]);
-        if (service->operands[i]->bits == 1) argument = condition_of_truth(e, argument);
-        store_to(e, MEMORY_OTHER, service_row(e, i),
-                 LLVMBuildZExt(e->builder, argument, wide(e->i64), ""));
-    }
-    LLVMValueRef arguments[] = {e->block, e->warp, int32(e, service->primitive.which), e->lanes,
-                                e->buffers[BUFFER_ROWS]};
+void set_service_row(Emitter *e, unsigned index, const Value *value) {
+    LLVMValueRef argument = vector_of(e, value);
+    if (value->bits == 1) argument = condition_of_truth(e, argument);
+    store_to(e, MEMORY_OTHER, service_row(e, index),
+             LLVMBuildZExt(e->builder, argument, wide(e->i64), ""));
+}
+
+void call_service(Emitter *e, unsigned service, LLVMValueRef warp, LLVMValueRef lanes) {
+    LLVMValueRef arguments[] = {e->block, warp, int32(e, service), lanes, e->buffers[BUFFER_ROWS]};
     call_pointer(e, block_field(e, e->pointer, offsetof(KernelBlock, service)), NULL, arguments, 5);
+}
+
+LLVMValueRef emit_service(Emitter *e, const Value *service) {
+    if (service->primitive.which >= SERVICE_CHECK_ACCESS) {
+        emit_hook(e, service);
+        return NULL;
+    }
+    for (unsigned i = 0; i < service->operand_count; i++)
+        set_service_row(e, i, service->operands[i]);
+    call_service(e, service->primitive.which, e->warp, e->lanes);
     return emit_service_result(e, 0);
 }

@@ -217,6 +217,13 @@ static inline bool is_division(LLVMOpcode opcode) {
 
 static inline bool is_collective(WaitKind kind) { return kind >= WAIT_WARP_SYNC; }
 
+/* Whether a wait needs no scheduler once its members are at hand. Where each lane has its own mask,
+ * the checker needs the scheduler to sort them into parties. */
+static inline bool may_pass_unscheduled(const Kernel *kernel, const Value *wait) {
+    return is_collective(wait->primitive.which) &&
+           (!kernel->options->checked || is_uniform(wait->operands[2]));
+}
+
 static inline bool is_barrier(const Value *value) {
     return value->primitive.kind == PRIMITIVE_WAIT && !is_collective(value->primitive.which);
 }

@@ -65,9 +65,8 @@ static bool splits_warp(const Kernel *kernel, const Block *block) {
     if (block->divergent && block->first_stop) return true;
     FOR_VALUES (value, block) {
         if (!is_wait(value)) continue;
-        WaitKind kind = value->primitive.which;
         if (block->divergent ||
-            (is_collective(kind) ? kernel->options->checked : kind != WAIT_BLOCK))
+            (value->primitive.which != WAIT_BLOCK && !may_pass_unscheduled(kernel, value)))
             return true;
     }
     return false;
@@ -96,7 +95,7 @@ static void place_waits(Kernel *kernel) {
         FOR_VALUES (value, block) {
             if (!is_wait(value)) continue;
             bool may_await = block->split && !LLVMIsNull(LLVMGetOperand(value->ir, 2));
-            if (may_await || kernel->options->checked || !is_collective(value->primitive.which))
+            if (may_await || !may_pass_unscheduled(kernel, value))
                 value->stop = new_stop(kernel, value->primitive.which, value);
         }
     }

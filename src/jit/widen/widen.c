@@ -69,7 +69,7 @@ static bool has_divergent_barrier(const Kernel *kernel) {
 static bool widen(Compilation *c) {
     if (!analyse(c, true)) return false;
     const WidenOptions *options = c->kernel.options;
-    bool in_step = !has_divergent_barrier(&c->kernel) && !options->checked && !options->no_shapes;
+    bool in_step = !has_divergent_barrier(&c->kernel) && !options->no_shapes;
     if (!analyse(c, false)) return false;
     if (!options->checked) postpone_atomics(&c->kernel);
     cut_chapters(&c->kernel);
