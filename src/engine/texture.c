@@ -42,17 +42,12 @@ void texel_show(TexelUser user, const char *bytes, unsigned size, const uint64_t
     user.block->service(user.block, user.warp, SERVICE_CHECK_ACCESS, 1U << user.lane, rows);
 }
 
-static uint32_t query(const Texture *texture, TextureQuery what, uint32_t level_index) {
-    const size_t *size = texture->levels[level_index < texture->level_count ? level_index : 0].size;
-    switch (what) {
-    case QUERY_WIDTH: return size[0];
-    case QUERY_HEIGHT: return size[1];
-    case QUERY_DEPTH: return texture->geometry == GEOMETRY_3D ? size[2] : 1;
-    case QUERY_ARRAY_SIZE:
-        return texture->is_layered ? size[2] / (texture->geometry == GEOMETRY_CUBE ? CUBE_FACES : 1)
-                                   : 0;
-    default: return texture->level_count;
-    }
+/* The depth of a layered texture is its layers. */
+static uint32_t query(const Texture *texture, TextureQuery what) {
+    const size_t *size = texture->levels[0].size;
+    if (what != QUERY_DEPTH) return size[what];
+    if (texture->geometry != GEOMETRY_3D && !texture->is_layered) return 0;
+    return size[2] / (texture->geometry == GEOMETRY_CUBE ? CUBE_FACES : 1);
 }
 
 /* Where one lane's access lies, or NULL when it is outside and is to be dropped. */
@@ -104,7 +99,7 @@ static void serve_lanes(TexelUser user, const Texture *texture, uint32_t service
         texture_sample(texture, user, lanes, rows);
     } else if (service == SERVICE_TEXTURE_QUERY) {
         for (int lane = 0; lane < WARP_LANES; lane++)
-            if (lanes >> lane & 1) rows[0][lane] = query(texture, rows[1][lane], rows[2][lane]);
+            if (lanes >> lane & 1) rows[0][lane] = query(texture, rows[1][lane]);
     } else {
         access_surface(user, texture, service == SERVICE_SURFACE_STORE, lanes, rows);
     }

@@ -19,7 +19,7 @@ typedef enum {
 
     /* Their rows are the TextureRow. */
     SERVICE_TEXTURE_FETCH, /* -> four 32-bit channels */
-    SERVICE_TEXTURE_QUERY, /* (handle, TextureQuery, level) -> (value); of surfaces too */
+    SERVICE_TEXTURE_QUERY, /* (handle, TextureQuery) -> (value); of surfaces too */
     SERVICE_SURFACE_LOAD,  /* -> TextureForm.bytes bytes, eight to a row */
     SERVICE_SURFACE_STORE,
 
@@ -78,13 +78,7 @@ typedef union {
     uint32_t bits;
 } TextureForm;
 
-typedef enum {
-    QUERY_WIDTH,
-    QUERY_HEIGHT,
-    QUERY_DEPTH,
-    QUERY_ARRAY_SIZE,
-    QUERY_MIPMAP_LEVELS,
-} TextureQuery;
+typedef enum { QUERY_WIDTH, QUERY_HEIGHT, QUERY_DEPTH } TextureQuery;
 
 /* ---- The checker's hooks ---- */
 

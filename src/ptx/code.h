@@ -30,7 +30,7 @@
     X(commit_group) X(wait_group) X(wait_all) X(mbarrier) X(noinc) X(init) X(inval) \
     X(arrive_drop) X(test_wait) X(try_wait) X(parity) X(pending_count) X(bulk) X(expect_tx) X(proxy) \
     X(mbarrier_init) X(1d) X(2d) X(3d) X(a1d) X(a2d) X(cube) X(acube) X(level) X(grad) X(g) X(b) X(a) X(zero) \
-    X(width) X(height) X(depth) X(array_size) X(num_mipmap_levels) \
+    X(width) X(height) X(depth) \
     X(load) X(store) X(row) X(trans)
 
 /* id, name, type */

@@ -22,7 +22,26 @@ static CUdeviceptr upload(const void *bytes, size_t size) {
     return memory;
 }
 
-static CUarray make_array(PtxModifier geometry, unsigned flags) {
+typedef struct {
+    uint32_t channels[TEXTURE_WIDTH * 3 * 4 * CHANNELS];
+} Texels;
+
+static Texels make_texels(void) {
+    Texels texels;
+    for (uint32_t i = 0; i < COUNT_OF(texels.channels); i++)
+        texels.channels[i] = texel_channel(i / CHANNELS, i % CHANNELS);
+    return texels;
+}
+
+static CUDA_RESOURCE_DESC make_linear_memory(void) {
+    Texels texels = make_texels();
+    return (CUDA_RESOURCE_DESC){.resType = CU_RESOURCE_TYPE_LINEAR,
+                                .res.linear = {upload(&texels, sizeof texels),
+                                               CU_AD_FORMAT_UNSIGNED_INT32, CHANNELS,
+                                               sizeof texels}};
+}
+
+static CUDA_RESOURCE_DESC make_array(PtxModifier geometry, unsigned flags) {
     CUDA_ARRAY3D_DESCRIPTOR shape = {
         .Width = TEXTURE_WIDTH, .Format = CU_AD_FORMAT_UNSIGNED_INT32, .NumChannels = CHANNELS};
     bool is_cube = geometry == MOD_cube || geometry == MOD_acube;
@@ -38,30 +57,28 @@ static CUarray make_array(PtxModifier geometry, unsigned flags) {
     CUarray array;
     NEED(cuArray3DCreate(&array, &shape));
 
-    uint32_t texels[TEXTURE_WIDTH * 3 * 4 * CHANNELS];
-    for (uint32_t i = 0; i < COUNT_OF(texels); i++)
-        texels[i] = texel_channel(i / CHANNELS, i % CHANNELS);
+    Texels texels = make_texels();
     CUDA_MEMCPY3D copy = {.srcMemoryType = CU_MEMORYTYPE_HOST,
-                          .srcHost = texels,
+                          .srcHost = &texels,
                           .dstMemoryType = CU_MEMORYTYPE_ARRAY,
                           .dstArray = array,
-                          .WidthInBytes = shape.Width * CHANNELS * sizeof *texels,
+                          .WidthInBytes = shape.Width * CHANNELS * sizeof(uint32_t),
                           .Height = shape.Height ? shape.Height : 1,
                           .Depth = shape.Depth ? shape.Depth : 1};
     copy.srcPitch = copy.WidthInBytes;
     copy.srcHeight = copy.Height;
     NEED(cuMemcpy3D(&copy));
-    return array;
+    return (CUDA_RESOURCE_DESC){.resType = CU_RESOURCE_TYPE_ARRAY, .res.array.hArray = array};
 }
 
 static CUdeviceptr make_handles(void) {
     unsigned long long handles[HANDLE_COUNT];
     for (unsigned i = 0; i < HANDLE_COUNT; i++) {
         PtxModifier geometry = geometries[i % GEOMETRY_COUNT];
-        bool is_texture = i < GEOMETRY_COUNT;
-        CUDA_RESOURCE_DESC resource = {.resType = CU_RESOURCE_TYPE_ARRAY};
-        resource.res.array.hArray =
-            make_array(geometry, is_texture ? 0 : CUDA_ARRAY3D_SURFACE_LDST);
+        bool is_texture = i < GEOMETRY_COUNT || i == LINEAR_HANDLE;
+        CUDA_RESOURCE_DESC resource =
+            i == LINEAR_HANDLE ? make_linear_memory()
+                               : make_array(geometry, is_texture ? 0 : CUDA_ARRAY3D_SURFACE_LDST);
         CUDA_TEXTURE_DESC sampling = {.flags = CU_TRSF_READ_AS_INTEGER};
         for (int axis = 0; axis < 3; axis++) sampling.addressMode[axis] = CU_TR_ADDRESS_MODE_CLAMP;
         if (is_texture)

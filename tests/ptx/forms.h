@@ -90,6 +90,7 @@ static inline uint32_t texel_channel(unsigned texel, unsigned channel) {
     return 0x40000000 + (4 * texel + channel) * 0x1021;
 }
 
-/* Texture objects come first among the handles, then surfaces to read, then surfaces to write. */
-enum { GEOMETRY_COUNT = 7, HANDLE_COUNT = 3 * GEOMETRY_COUNT };
+/* Texture objects come first among the handles, then surfaces to read, then surfaces to write.
+ * The last is a texture of linear memory, which is all that a GPU reads by one integer. */
+enum { GEOMETRY_COUNT = 7, LINEAR_HANDLE = 3 * GEOMETRY_COUNT, HANDLE_COUNT };
 extern const PtxModifier geometries[GEOMETRY_COUNT];

@@ -36,7 +36,7 @@ static void load(Case *c, Cell cell) {
 }
 
 static void store(Case *c) {
-    Cell cell = {{a_of(c->index), b_of(c->index)}};
+    Cell cell = {{a_of(c->index) << (c->form->space == PTX_PARAM ? 32 : 0), b_of(c->index)}};
     c->in[c->form->vector] = a_of(c->index); /* the upper half of a .b128 */
     for (unsigned i = 0, size = bits_of(c->form->types[0]) / 8; i < c->form->vector; i++)
         memcpy(cell.bytes + i * size, &c->in[i], size);
@@ -221,21 +221,17 @@ static uint64_t control(const Case *c) {
         return space == c->form->space;
     }
     case OP_TXQ:
-    case OP_SUQ:
-        return HAS(width)        ? BLOCK_THREADS
-               : HAS(height)     ? 3
-               : HAS(depth)      ? 4
-               : HAS(array_size) ? 2
-                                 : 1;
+    case OP_SUQ: return HAS(width) ? BLOCK_THREADS : HAS(height) ? 3 : 4;
     default: return a;
     }
 }
 
 void model_effect(Case *c) {
     Source uniform = {TYPE_B64, ROLE_ALONE};
+    Cell unwritten = {{operand_value(uniform, 64), operand_value(uniform, 65)}};
     switch (c->form->op) {
-    case OP_LD: load(c, cell_of(c)); break;
-    case OP_LDU: load(c, (Cell){{operand_value(uniform, 64), operand_value(uniform, 65)}}); break;
+    case OP_LD: load(c, HAS(nc) ? unwritten : cell_of(c)); break;
+    case OP_LDU: load(c, unwritten); break;
     case OP_ST:
     case OP_SUST: store(c); break;
     case OP_ATOM:

@@ -31,15 +31,25 @@ static Matrix matrix_of(const Case *c, char name, PtxType type) {
     return matrix;
 }
 
+/* wmma's places are an H100's: 16 rows of A at a time, and m8n32 as m32n8 transposed. */
 static Position position_of(Matrix matrix, unsigned lane, unsigned element) {
+    if (matrix.columns == 32 && matrix.name != 'a') {
+        Matrix turned = matrix;
+        turned.name = matrix.name == 'b' ? 'a' : 'c';
+        turned.rows = matrix.columns;
+        turned.columns = matrix.rows;
+        Position at = position_of(turned, lane, element);
+        return (Position){at.column, at.row};
+    }
     unsigned run = matrix.name == 'c' ? 2 : matrix.per_register, tile = element / run;
     unsigned group = lane / 4, along = lane % 4 * run + element % run;
     if (matrix.name == 'b') {
         unsigned tiles_down = matrix.rows / (4 * run);
         return (Position){tile % tiles_down * 4 * run + along, tile / tiles_down * 8 + group};
     }
-    unsigned tiles_down = matrix.rows / 8;
-    return (Position){tile % tiles_down * 8 + group, tile / tiles_down * 4 * run + along};
+    unsigned down = matrix.rows == 8 ? 1 : 2, across = matrix.columns / (4 * run);
+    return (Position){tile / (down * across) * 16 + tile % down * 8 + group,
+                      tile / down % across * 4 * run + along};
 }
 
 static uint64_t element_in(const Case *c, Matrix matrix, unsigned first_input, unsigned lane,

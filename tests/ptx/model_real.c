@@ -130,6 +130,8 @@ static long double whole_number(const Case *c, long double value) {
 }
 
 static uint64_t converted(const Case *c, PtxType to, PtxType from, uint64_t source) {
+    /* A NaN loses its low bits first, and may so become an infinity. */
+    if (HAS(rna) && isnan(real_value(from, source))) source &= ~ones(13);
     long double value = is_real(from) ? flushed_if_asked(c, from, real_value(from, source))
                                       : (long double)number_of(source, from);
     if (from == TYPE_E4M3X2) {

@@ -52,10 +52,12 @@ static const Recipe recipes[] = {
 
     {OP_LD, ".param", FEW, "", {[1] = "[constants]"}, ""},
     {OP_LD, ".const", FEW, "", {[1] = "[$A]"}, ""},
+    {OP_LD, ".nc", FEW, "", {[1] = "[%inputs + 512]"}, ""},
     {OP_LD, NULL, FEW, "", {[1] = "[$A]"}, ""},
     {OP_LDU, NULL, FEW, "", {[1] = "[%inputs + 512]"}, ""},
+    /* On a GPU, a narrow store to a parameter clears the rest of its word. */
     {OP_ST, ".param", FEW, ".param .align 16 .b8 in[16]; .param .align 16 .b8 out[16];"
-        "st.param.v2.b64 [in], {%a, %b};", {"[in]"},
+        "shl.b64 %t, %a, 32; st.param.v2.b64 [in], {%t, %b};", {"[in]"},
         "call (out), echo, (in); ld.param.v2.b64 {%x, %y}, [out];"},
     {OP_ST, NULL, FEW, FILL, {"[$A]"}, READ},
     {OP_PREFETCH, NULL, FEW, "", {"[$A]"}, SURVIVE},
@@ -228,7 +230,7 @@ static void write_source(Trial *trial, Text *text, PtxType type, unsigned role) 
 static unsigned geometry_of(const PtxForm *form) {
     for (unsigned i = 0; i < GEOMETRY_COUNT; i++)
         if (form->has[geometries[i]]) return i;
-    return form->has[MOD_array_size] ? 4 : 2;
+    return 2;
 }
 
 static const char *place_of(const PtxForm *form) {
@@ -339,8 +341,9 @@ static void load_handle(Trial *trial) {
     PtxOp op = trial->form.op;
     if (op < OP_TEX || op > OP_SUQ) return;
     unsigned set = op == OP_SUST ? 2 : op == OP_SULD || op == OP_SUQ;
+    bool is_linear = op == OP_TEX && trial->form.has[MOD_1d] && trial->form.types[1] == TYPE_S32;
     text_printf(&trial->code, ".reg .b64 %%handle; ld.global.b64 %%handle, [%%handles + %u];",
-                8 * (set * GEOMETRY_COUNT + geometry_of(&trial->form)));
+                8 * (is_linear ? LINEAR_HANDLE : set * GEOMETRY_COUNT + geometry_of(&trial->form)));
 }
 
 void write_trial(Trial *trial, bool with_options) {
@@ -381,13 +384,15 @@ static void load_source(Batch *batch, Source source) {
     unsigned bits = ptx_types[source.type].bits, role = source.role;
     Text *ptx = &batch->ptx;
     declare(ptx, bits == 8 ? 16 : bits, name, role);
-    text_printf(ptx, "ld.global.b64 %%t, [%%in + %zu]; ", batch->sources.count * MOST_CASES * 8);
+    size_t offset = batch->sources.count * MOST_CASES * 8;
+    text_printf(ptx, "ld.global.b64 %%t, [%%in + %zu]; ", offset);
     if (bits == 1)
         text_printf(ptx, "setp.ne.b64 %%%s%u, %%t, 0;\n", name, role);
     else if (bits == 128)
         text_printf(ptx, "mov.b128 %%%s%u, {%%t, %%a};\n", name, role);
-    else
-        text_printf(ptx, "cvt.u%u.u64 %%%s%u, %%t;\n", bits == 8 ? 16 : bits, name, role);
+    else /* Not by cvt, after which NVIDIA's assembler takes a pair of halves from two words. */
+        text_printf(ptx, "ld.global.b%u %%%s%u, [%%in + %zu];\n", bits == 8 ? 16 : bits, name, role,
+                    offset);
     if (bits == 8)
         text_printf(ptx, ".reg .b8 %%byte_%s%u; cvt.u8.u64 %%byte_%s%u, %%t;\n", name, role, name,
                     role);

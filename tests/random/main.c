@@ -14,6 +14,7 @@ static const char usage[] =
     "usage: random-test [OPTION...] kernels|streams SEED|FIRST..LAST...\n"
     "  --print        print the kernels' PTX instead of running them\n"
     "  --shrink       print the smallest failing kernel that leaving out statements gives\n"
+    "  --unoptimised  turn off the optimiser in NVIDIA's driver, which has faults of its own\n"
     "  --seconds N    the time that one program may take; default 60\n";
 
 enum { EXIT_SKIPPED = 77 };
@@ -22,7 +23,7 @@ enum { EXIT_SKIPPED = 77 };
 static char cache[] = "/tmp/heddle-random-XXXXXX";
 
 typedef struct {
-    bool streams, print, shrink;
+    bool streams, print, shrink, unoptimised;
     unsigned seconds;
     StatementIds left_out;
 } Options;
@@ -42,7 +43,7 @@ void check_result(CUresult result, const char *call) {
 
 static bool passes(const Options *options, uint64_t seed) {
     return options->streams ? run_random_streams(seed)
-                            : run_random_kernel(seed, &options->left_out);
+                            : run_random_kernel(seed, &options->left_out, !options->unoptimised);
 }
 
 static void charge(Progress *progress, const char *what) {
@@ -127,6 +128,7 @@ static unsigned run_range(Options *options, const char *range) {
 int main(int argc, char **argv) {
     static const struct option flags[] = {{"print", no_argument, NULL, 'p'},
                                           {"shrink", no_argument, NULL, 's'},
+                                          {"unoptimised", no_argument, NULL, 'u'},
                                           {"seconds", required_argument, NULL, 't'},
                                           {0}};
     static Options options = {.seconds = 60};
@@ -134,6 +136,7 @@ int main(int argc, char **argv) {
         switch (flag) {
         case 'p': options.print = true; break;
         case 's': options.shrink = true; break;
+        case 'u': options.unoptimised = true; break;
         case 't': options.seconds = (unsigned)strtoul(optarg, NULL, 10); break;
         default: errx(EXIT_FAILURE, "%s", usage);
         }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static void run_on_device(RandomKernel *kernel, uint8_t *results) {
+static void run_on_device(RandomKernel *kernel, uint8_t *results, bool optimised) {
     static CUdeviceptr input;
     if (!input) {
         CHECK(cuMemAlloc(&input, INPUT_BYTES));
@@ -15,7 +15,8 @@ static void run_on_device(RandomKernel *kernel, uint8_t *results) {
     CUfunction function;
     CHECK(cuMemAlloc(&output, kernel->output_bytes));
     CHECK(cuMemcpyHtoD(output, results, kernel->output_bytes));
-    CHECK(cuModuleLoadData(&module, kernel->ptx.data));
+    CUjit_option level = CU_JIT_OPTIMIZATION_LEVEL;
+    CHECK(cuModuleLoadDataEx(&module, kernel->ptx.data, !optimised, &level, (void *[]){0}));
     CHECK(cuModuleGetFunction(&function, module, KERNEL_NAME));
     const int *grid = kernel->grid, *block = kernel->block;
     CHECK(cuLaunchKernel(function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
@@ -35,10 +36,10 @@ static bool results_agree(const uint32_t *got, const uint32_t *expected, int byt
     return !wrong;
 }
 
-bool run_random_kernel(uint64_t seed, const StatementIds *left_out) {
+bool run_random_kernel(uint64_t seed, const StatementIds *left_out, bool optimised) {
     RandomKernel kernel = kernel_generate(seed, left_out);
     void *got = kernel_fresh_output(&kernel), *expected = kernel_fresh_output(&kernel);
-    run_on_device(&kernel, got);
+    run_on_device(&kernel, got, optimised);
     reference_run(&kernel, seed, expected);
     bool agree = results_agree(got, expected, kernel.output_bytes);
     free(got);

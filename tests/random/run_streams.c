@@ -76,10 +76,17 @@ static void note_command(Program *p, int stream) {
     p->clocks[stream].done[stream]++;
 }
 
+/* On a GPU, recording or awaiting an event does not make a stream wait for the legacy stream. */
+static void note_event_command(Program *p, int stream) {
+    if (stream == LEGACY) p->clocks[stream] = clock_of_next(p, stream);
+    join(&p->clocks[stream], &p->clocks[HOST]);
+    p->clocks[stream].done[stream]++;
+}
+
 static void record(Program *p, int event, int stream) {
     CHECK(cuEventRecord(p->events[event], p->streams[stream]));
-    note_command(p, stream);
-    p->event_clocks[event] = p->clocks[stream];
+    note_event_command(p, stream);
+    p->event_clocks[event] = clock_of_next(p, stream);
 }
 
 #define POLL(query)                                                                                \
@@ -91,7 +98,7 @@ static void wait_by_event(Program *p, int waiter, int stream, int command) {
     if (p->event_clocks[event].done[stream] < command) record(p, event, stream);
     if (waiter != HOST && !one_in(&p->dice, 8)) {
         CHECK(cuStreamWaitEvent(p->streams[waiter], p->events[event], 0));
-        note_command(p, waiter);
+        note_event_command(p, waiter);
     } else if (waiter = HOST, one_in(&p->dice, 3)) {
         POLL(cuEventQuery(p->events[event]));
     } else {

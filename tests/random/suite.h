@@ -7,7 +7,7 @@
 
 /* Each runs one program in the current context, and compares its results with a plain model's.
  * They say on stderr what differs. */
-bool run_random_kernel(uint64_t seed, const StatementIds *left_out);
+bool run_random_kernel(uint64_t seed, const StatementIds *left_out, bool optimised);
 bool run_random_streams(uint64_t seed);
 
 /* Ends the process on an error, since the context may be lost. */

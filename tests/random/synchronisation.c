@@ -237,4 +237,10 @@ void wait_for_neighbour(Generator *g) {
     observe(g, seen);
     place_label(g, publish);
     emit(g, "st.volatile.global.u32 [%s+%d], %s", flag, g->flags_offset, r32(g, "or.b32 %%sum, 1"));
+    /* NVIDIA's assembler would move the warp's next meeting above that store, and so hang the
+     * lanes that wait for it. It moves nothing over a loop. */
+    int confirm = new_label(g);
+    place_label(g, confirm);
+    Operand own = r32(g, "ld.volatile.global.u32 [%s+%d]", flag, g->flags_offset);
+    branch_if(g, predicate(g, "setp.eq.u32 %s, 0", own), confirm);
 }

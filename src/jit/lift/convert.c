@@ -65,6 +65,9 @@ static Value real_to_integer(Lifter *l, PtxType to, PtxType from, Value real) {
 static Value real_to_tf32(Lifter *l, Value real) {
     enum { DROPPED = 0x1fff, LARGEST = 0x7f7fe000, NOT_A_NUMBER = 0x7fffe000 };
     if (has(l, MOD_relu)) real = SELECT(FIS(real, OLE, 0.0), 0.0, real);
+    /* With .rna, a NaN whose payload is all dropped becomes an infinity. */
+    if (has(l, MOD_rna))
+        real = SELECT(IS_NAN(real), bit_cast(l, AND(as_integer(l, real), ~DROPPED), l->f32), real);
     Value bits = as_integer(l, real), size = AND(bits, INT32_MAX);
     if (has(l, MOD_rna)) size = ADD(size, DROPPED / 2 + 1);
     if (has(l, MOD_rn)) size = ADD(ADD(size, DROPPED / 2), AND(LSHR(size, 13), 1));

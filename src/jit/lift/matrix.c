@@ -2,7 +2,8 @@
  *
  * A matrix is spread over a warp in tiles of 8 rows. In each, lane 4g + t holds a run of row g,
  * the t-th of four. PTX fixes this for mma, and wmma uses it too. B counts as its transpose, so
- * that the runs of both factors lie along k. */
+ * that the runs of both factors lie along k. wmma's m8n32 is m32n8 transposed: its factors change
+ * places. */
 #include "jit/lift/ir.h"
 
 #include <string.h>
@@ -14,6 +15,7 @@ typedef enum { MATRIX_A, MATRIX_B, MATRIX_C } Matrix;
 typedef struct {
     Matrix matrix;
     PtxType type;
+    bool is_transposed;
     unsigned rows, columns;
     unsigned run;   /* its length */
     unsigned count; /* of the elements in a lane */
@@ -24,19 +26,23 @@ static Fragment fragment_of(const Lifter *l, Matrix matrix, PtxType type) {
     while (rest[2] > '9') rest = strstr(rest + 1, ".m");
     unsigned m = strtoul(rest + 2, &rest, 10), n = strtoul(rest + 1, &rest, 10);
     unsigned k = strtoul(rest + 1, NULL, 10);
-    Fragment fragment = {matrix, type, matrix == MATRIX_B ? n : m, matrix == MATRIX_C ? n : k,
-                         1,      0};
+    bool is_transposed = matrix == MATRIX_B || (matrix == MATRIX_C && n > m);
+    Fragment fragment = {matrix, type, is_transposed, is_transposed ? n : m, k, 1, 0};
     if (bits_of(type) < 32) fragment.run = 32 / bits_of(type);
-    if (matrix == MATRIX_C) fragment.run = 2;
+    if (matrix == MATRIX_C) {
+        fragment.columns = is_transposed ? m : n;
+        fragment.run = 2;
+    }
     fragment.count = fragment.rows * fragment.columns / WARP_LANES;
     return fragment;
 }
 
-/* Which of a lane's elements starts its run in a tile. */
+/* Which of a lane's elements starts its run in a tile. Tiles go along bands, which are two deep
+ * except in the right-hand factor. */
 static unsigned run_start(Fragment f, unsigned down, unsigned across) {
-    unsigned tile = f.matrix == MATRIX_B ? down * (f.columns / f.run / QUAD) + across
-                                         : across * (f.rows / TILE_ROWS) + down;
-    return tile * f.run;
+    bool is_narrow_b = f.matrix == MATRIX_B && f.rows <= 2 * TILE_ROWS;
+    unsigned band = f.rows == TILE_ROWS || is_narrow_b ? 1 : 2, wide = f.columns / f.run / QUAD;
+    return ((down / band * wide + across) * band + down % band) * f.run;
 }
 
 static unsigned per_register(Fragment f) { return bits_of(f.type) < 32 ? 32 / bits_of(f.type) : 1; }
@@ -94,7 +100,7 @@ static void move_run(Lifter *l, Fragment f, Location at, Value step, Value *elem
 static void move_fragment(Lifter *l) {
     Matrix matrix = has(l, MOD_a) ? MATRIX_A : has(l, MOD_b) ? MATRIX_B : MATRIX_C;
     Fragment f = fragment_of(l, matrix, l->form->types[0]);
-    bool stores = has(l, MOD_store), is_by_rows = has(l, MOD_row) != (matrix == MATRIX_B);
+    bool stores = has(l, MOD_store), is_by_rows = has(l, MOD_row) != f.is_transposed;
     unsigned bytes = bits_of(f.type) / 8;
     Value elements[MOST_ELEMENTS];
     for (unsigned i = 0; stores && i < f.count; i++) elements[i] = input_of(l, f, 1, i);
@@ -152,6 +158,11 @@ void lift_matrix_product(Lifter *l) {
     Fragment b = fragment_of(l, MATRIX_B, names_factors ? types[2] : TYPE_F16);
     Fragment c = fragment_of(l, MATRIX_C, types[names_factors ? 3 : 1]);
     Fragment d = fragment_of(l, MATRIX_C, types[0]);
+    if (d.is_transposed) {
+        Fragment left = b;
+        b = a;
+        a = left;
+    }
     Value rows[4][MOST_ELEMENTS] = {0}, column[MOST_ELEMENTS] = {0}, results[MOST_ELEMENTS];
     gather_warp(l);
     for (unsigned down = 0; down < a.rows / TILE_ROWS; down++)

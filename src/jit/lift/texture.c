@@ -50,12 +50,10 @@ void lift_texture_fetch(Lifter *l) {
 }
 
 void lift_texture_query(Lifter *l) {
-    TextureQuery query = has(l, MOD_width)        ? QUERY_WIDTH
-                         : has(l, MOD_height)     ? QUERY_HEIGHT
-                         : has(l, MOD_depth)      ? QUERY_DEPTH
-                         : has(l, MOD_array_size) ? QUERY_ARRAY_SIZE
-                                                  : QUERY_MIPMAP_LEVELS;
-    Value rows[] = {read_operand(l, operand(l, 1), TYPE_U64), I32(query), I32(0)}, answer;
+    TextureQuery query = has(l, MOD_width)    ? QUERY_WIDTH
+                         : has(l, MOD_height) ? QUERY_HEIGHT
+                                              : QUERY_DEPTH;
+    Value rows[] = {read_operand(l, operand(l, 1), TYPE_U64), I32(query)}, answer;
     build_service(l->builder, SERVICE_TEXTURE_QUERY, SERVICE_EFFECT_MEMORY, rows, COUNT_OF(rows),
                   &answer, 1);
     output(l, 0, TRUNC(answer, 32));
