@@ -117,14 +117,16 @@ size_t hd_reduce_scratch_bytes(const HdReduce *job) { return job ? sizeof(Reduce
 
 /* ---- scan ---- */
 
-static u64 scan_tiles(const Call *call, const HdScan *job, const TypeInfo *type) {
-    return divide_up(job->count, call->tuning->scan_threads * SCAN_ROWS * PACK_BYTES / type->bytes);
+static u64 scan_tiles(const HdScan *job, const TypeInfo *type, u64 threads) {
+    return divide_up(job->count, threads * SCAN_ROWS * PACK_BYTES / type->bytes);
 }
 
+/* For the smaller tiles, so that what serves one count serves any less. */
 static size_t scan_state_bytes(const Call *call, const HdScan *job, const TypeInfo *type) {
     if (call->tuning->cpu_kernels) return sizeof(ReduceState);
     u64 nodes = 0;
-    for (u64 level = scan_tiles(call, job, type); level; level >>= LOOKBACK_BITS) nodes += level;
+    u64 level = scan_tiles(job, type, call->tuning->small_scan_threads);
+    for (; level; level >>= LOOKBACK_BITS) nodes += level;
     return nodes * (type->bytes / sizeof(u32)) * sizeof(u64);
 }
 
@@ -153,8 +155,11 @@ static void scan_on_gpu(Call *call, const HdScan *job, const Operator *op, ScanL
         launch->state = call_scratch(call, job->scratch, bytes);
         call_clear(call, launch->state, bytes);
     }
-    Shape shape = {.blocks = scan_tiles(call, job, op->type),
-                   .threads = {call->tuning->scan_threads}};
+    launch->ahead = call->tuning->prefetch_bytes / op->type->bytes;
+    /* Smaller tiles spread a small input over more of the device. */
+    bool is_small = scan_tiles(job, op->type, call->tuning->resident) < call->multiprocessors;
+    unsigned threads = is_small ? call->tuning->small_scan_threads : call->tuning->scan_threads;
+    Shape shape = {.blocks = scan_tiles(job, op->type, threads), .threads = {threads}};
     launch_fold(call, op, "scan", "scan_gpu", shape, launch);
 }
 

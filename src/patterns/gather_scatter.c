@@ -1,7 +1,7 @@
 /* hd_gather and hd_scatter. */
 #include "patterns/context.h"
 
-enum { CACHE_LINE_BYTES = 128, MAX_POOL = INT32_MAX };
+enum { MAX_POOL = INT32_MAX };
 
 /* A gather or a scatter, as its kernels see it. */
 typedef struct {
@@ -106,7 +106,8 @@ typedef enum {
 typedef struct {
     Move move;
     Method method;
-    size_t indices, values, bytes; /* a partition's offsets in the scratch memory, and its size */
+    Shape shape;                           /* of a partition */
+    size_t counts, indices, values, bytes; /* its offsets in the scratch memory, and the size */
 } ScatterPlan;
 
 static bool read_weights(Call *call, const HdScatter *job, Move *move) {
@@ -146,6 +147,8 @@ static bool plan_scatter(Call *call, const HdScatter *job, ScatterPlan *plan) {
     } else if (may_partition(call, job, move)) {
         plan->method = SCATTER_PARTITIONED;
         scratch_part(&plan->bytes, sizeof(PartitionState));
+        plan->shape = (Shape){.blocks = 2 * call->multiprocessors, .threads = {PARTITION_THREADS}};
+        plan->counts = scratch_part(&plan->bytes, plan->shape.blocks * RADIX * sizeof(u32));
         plan->indices = scratch_part(&plan->bytes, job->count * sizeof(u32));
         plan->values = scratch_part(&plan->bytes, job->count * move->word_bytes);
     }
@@ -167,16 +170,16 @@ static void partition(Call *call, const HdScatter *job, ScatterPlan *plan) {
     MoveLaunch *launch = &plan->move.launch;
     launch->partition = (Partition){
         .state = (PartitionState *)scratch,
+        .counts = (u32 *)(scratch + plan->counts),
         .indices = (u32 *)(scratch + plan->indices),
         .values = scratch + plan->values,
         .line_shift = __builtin_ctzll(CACHE_LINE_BYTES / word_bytes),
-        .near = call->tuning->cache_bytes / 4 / word_bytes,
+        .near = call->tuning->cache_bytes / 4 / CACHE_LINE_BYTES,
     };
     while ((job->out_count - 1) >> launch->partition.shift >= RADIX) launch->partition.shift++;
 
     Module module = {.file = "partition_gpu"};
-    Shape shape = {.blocks = 2 * call->multiprocessors, .threads = {PARTITION_THREADS}};
-    call_launch(call, module, (Shape){1, {PROBE_THREADS}, 0}, launch, "partition_probe");
+    Shape shape = plan->shape;
     call_launch(call, module, shape, launch, "partition_count");
     shape.shared_bytes =
         PARTITION_THREADS * PARTITION_ITEMS(word_bytes) * (sizeof(u32) + word_bytes);

@@ -10,31 +10,40 @@ enum { STATIC_SHARED_BYTES = 1024 }; /* more than a pass declares */
 typedef struct {
     const TypeInfo *type;
     Shape shape;
+    bool large_tiles;
     u64 chunk;
     /* Offsets in the scratch memory. */
     size_t spare_keys, spare_values, histograms, lookback, flag, bytes;
 } Plan;
 
-/* As SortTile lays it out. */
-static size_t sort_shared_bytes(unsigned threads, u64 tile, size_t key_bytes, size_t value_bytes) {
-    size_t each = key_bytes + (value_bytes ? value_bytes + sizeof(short) : 0);
-    return RADIX * sizeof(u64) + threads / WARP * RADIX * sizeof(u32) + tile * each;
+/* With the shared memory that SortTile lays out. */
+static Shape shape_tiles(const HdSort *job, size_t key_bytes, unsigned threads, u64 items) {
+    size_t each = key_bytes + (job->value_bytes ? job->value_bytes + sizeof(short) : 0);
+    return (Shape){divide_up(job->count, threads * items),
+                   {threads},
+                   RADIX * (sizeof(u64) + threads / WARP * sizeof(u32)) + threads * items * each};
 }
 
+static bool fits(const Call *call, Shape shape) {
+    return shape.shared_bytes + STATIC_SHARED_BYTES <= (size_t)call->shared_bytes;
+}
+
+/* Smaller tiles spread a small input over more of the device, unless one tile holds it. */
 static void shape_for_gpu(const Call *call, const HdSort *job, Plan *plan) {
     size_t key_bytes = plan->type->bytes;
+    plan->shape = shape_tiles(job, key_bytes, SORT_MAX_THREADS, SORT_LARGE_ITEMS);
+    plan->large_tiles = key_bytes == 4 && job->value_bytes == 4 && fits(call, plan->shape) &&
+                        plan->shape.blocks >= call->tuning->large_sort_tiles;
+    if (plan->large_tiles) return;
+
     u64 items = SORT_ITEMS(key_bytes, job->value_bytes);
     unsigned threads = call->tuning->sort_threads, fewest = call->tuning->small_sort_threads;
-    size_t shared_bytes = sort_shared_bytes(threads, threads * items, key_bytes, job->value_bytes);
-    if (shared_bytes + STATIC_SHARED_BYTES > call->shared_bytes) threads = fewest;
-    /* Smaller tiles spread a small input over more of the device, unless one tile holds it. */
+    if (!fits(call, shape_tiles(job, key_bytes, threads, items))) threads = fewest;
     if (job->count <= threads * items)
         threads = at_least(round_up(divide_up(job->count, items), WARP), fewest);
     else if (job->count < threads * items * call->multiprocessors / 2)
         threads = fewest;
-    plan->shape = (Shape){divide_up(job->count, threads * items),
-                          {threads},
-                          sort_shared_bytes(threads, threads * items, key_bytes, job->value_bytes)};
+    plan->shape = shape_tiles(job, key_bytes, threads, items);
 }
 
 static bool make_plan(Call *call, const HdSort *job, Plan *plan) {
@@ -57,8 +66,11 @@ static bool make_plan(Call *call, const HdSort *job, Plan *plan) {
     plan->spare_keys = scratch_part(&plan->bytes, job->count * plan->type->bytes);
     plan->spare_values = scratch_part(&plan->bytes, job->count * job->value_bytes);
     plan->histograms = scratch_part(&plan->bytes, (cpu ? blocks : plan->type->bytes) * row_bytes);
-    plan->lookback = scratch_part(&plan->bytes, cpu ? 0 : blocks * row_bytes);
     plan->flag = scratch_part(&plan->bytes, sizeof(u32));
+    if (cpu) return true;
+    /* For the smallest tiles, so that what serves one count serves any less. */
+    u64 tile = call->tuning->small_sort_threads * SORT_ITEMS(plan->type->bytes, job->value_bytes);
+    plan->lookback = scratch_part(&plan->bytes, divide_up(job->count, tile) * row_bytes);
     return true;
 }
 
@@ -97,6 +109,7 @@ static void sort(Call *call, const HdSort *job, const Plan *plan) {
         .chunk = plan->chunk,
         .unordered_atomics = (u32 *)(scratch + plan->flag),
         .distrusted_pass = call->tuning->sort_distrusted_pass,
+        .ahead = call->tuning->prefetch_bytes / (type->bytes + job->value_bytes),
     };
 
     bool cpu = call->tuning->cpu_kernels;
@@ -108,15 +121,16 @@ static void sort(Call *call, const HdSort *job, const Plan *plan) {
         u64 blocks =
             at_most(divide_up(job->count * type->bytes, threads * REDUCE_ROWS * PACK_BYTES),
                     call->multiprocessors * call->tuning->resident / threads);
-        call_clear(call, launch.histograms, plan->bytes - plan->histograms);
+        call_clear(call, launch.histograms,
+                   plan->lookback - plan->histograms + plan->shape.blocks * RADIX * sizeof(u64));
         call_launch(call, module, (Shape){.blocks = blocks, .threads = {threads}}, &launch,
                     "sort_count_u%zu", key_bits);
     }
     for (; launch.first_pass < passes; launch.first_pass = launch.end_pass) {
         launch.end_pass = launch.first_pass + passes_at_once;
         if (cpu) call_launch(call, module, plan->shape, &launch, "sort_count_u%zu", key_bits);
-        call_launch(call, module, plan->shape, &launch, "sort_pass_u%zu_%zu", key_bits,
-                    job->value_bytes);
+        call_launch(call, module, plan->shape, &launch, "sort_pass_u%zu_%zu%s", key_bits,
+                    job->value_bytes, plan->large_tiles ? "_large" : "");
     }
 }
 

@@ -42,7 +42,8 @@ static bool is_compact(const Call *call, const Stencil *stencil) {
     const StencilGrid *grid = &stencil->grid;
     u64 bits = (uintptr_t)grid->out | (uintptr_t)grid->in | grid->width * stencil->type->bytes;
     return !call->tuning->cpu_kernels && widest_word(bits) == PACK_BYTES && grid->depth == 1 &&
-           grid->height >= STENCIL_ROWS && grid->width >= WARP && stencil->radius[0] <= 1 &&
+           grid->height >= STENCIL_ROWS && grid->width >= WARP &&
+           at_least(grid->width, grid->height) <= INT32_MAX / 2 && stencil->radius[0] <= 1 &&
            stencil->radius[1] <= 1 && stencil->radius[2] == 0;
 }
 
@@ -51,6 +52,12 @@ static void launch_compact(Call *call, const Stencil *stencil) {
     for (u64 i = 0; i < stencil->weight_count; i++) {
         Tap tap = tap_at(stencil, i);
         launch.weights[tap.y + 1][tap.x + 1] = tap.weight;
+    }
+    for (int axis = 0; axis < 2; axis++) {
+        i32 last = (i32)(axis ? launch.grid.height : launch.grid.width) - 1;
+        bool wraps = launch.grid.border == BORDER_WRAP, clamps = launch.grid.border == BORDER_CLAMP;
+        launch.before[axis] = wraps ? last : clamps ? 0 : -1;
+        launch.after[axis] = wraps ? 0 : clamps ? last : -1;
     }
     const unsigned *threads = call->tuning->compact_threads;
     u64 across = divide_up(launch.grid.width * stencil->type->bytes, threads[0] * PACK_BYTES);

@@ -12,12 +12,14 @@ typedef struct {
 
     unsigned map_threads;
     unsigned reduce_threads;
-    unsigned scan_threads;
+    unsigned scan_threads, small_scan_threads;
     unsigned sort_threads, small_sort_threads; /* at least RADIX */
+    unsigned large_sort_tiles;                 /* the fewest that a sort uses large ones for */
     /* In this pass, if not 0, the sort acts as if atomics had ranked its keys wrongly. */
     unsigned sort_distrusted_pass;
     unsigned move_threads;
-    size_t cache_bytes; /* a scatter to more than this may be partitioned; 0 for never */
+    size_t cache_bytes;    /* a scatter to more than this may be partitioned; 0 for never */
+    size_t prefetch_bytes; /* how far a scan or sort fetches ahead of its tiles */
 
     unsigned stencil_warps;    /* of a block */
     unsigned stencil_segments; /* of a warp */

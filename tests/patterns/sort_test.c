@@ -112,6 +112,14 @@ static void stable_in_every_type_and_direction(void **state) {
     }
 }
 
+/* Large by the tuning of an H100, or by that of its kernels on the CPU. */
+static void pairs_in_large_tiles(void **state) {
+    (void)state;
+    size_t count = effort == EFFORT_GPU ? 9000001 : 40001;
+    try_sort((Case){HD_F32, count, 4, true, true, KEYS_RANDOM});
+    if (effort != EFFORT_CHECKED) try_sort((Case){HD_I32, count, 4, false, false, KEYS_FEW});
+}
+
 static void refuses_bad_arguments(void **state) {
     (void)state;
     Buffer x = buffer_of(HD_U32, 16, 0);
@@ -134,6 +142,7 @@ static void refuses_bad_arguments(void **state) {
 int run_sort_tests(void) {
     const struct CMUnitTest sort[] = {
         cmocka_unit_test(stable_in_every_type_and_direction),
+        cmocka_unit_test(pairs_in_large_tiles),
         cmocka_unit_test(refuses_bad_arguments),
     };
     return cmocka_run_group_tests(sort, NULL, NULL);

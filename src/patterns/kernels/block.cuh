@@ -38,6 +38,17 @@ DEVICE bool arrives_last(u32 *finished) {
     return true;
 }
 
+/* Starts `count` elements of an array on their way to the cache, for a later block. Blocks that
+ * wait for each other then leave the memory no less busy. */
+template <class T> DEVICE void prefetch(const T *array, u64 length, u64 first, u32 count) {
+    constexpr u32 line = CACHE_LINE_BYTES / sizeof(T);
+    if (first + count > length) return;
+    ROLLED for (u32 at = threadIdx.x * line; at < count; at += blockDim.x * line) {
+        asm volatile(
+            "prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(array + first + at)));
+    }
+}
+
 template <class T> DEVICE T *dynamic_shared() {
     extern __shared__ uint4 dynamic_shared_memory[];
     return (T *)dynamic_shared_memory;

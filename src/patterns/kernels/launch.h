@@ -10,11 +10,13 @@ typedef unsigned long long u64;
 enum {
     WARP = 32,
     PACK_BYTES = 16, /* the widest access of one thread */
+    CACHE_LINE_BYTES = 128,
 
     /* A thread's share of a tile. */
     MAP_ROWS = 1,    /* packs */
     REDUCE_ROWS = 4, /* packs */
     SCAN_ROWS = 8,   /* packs */
+    SORT_LARGE_ITEMS = 32,
     MOVE_ITEMS = 4,
     STENCIL_ITEMS = 4,
     STENCIL_ROWS = 4, /* packs */
@@ -22,7 +24,6 @@ enum {
     SCAN_MAX_THREADS = 512,
     SORT_MAX_THREADS = 512,
     PARTITION_THREADS = 512,
-    PROBE_THREADS = 1024,
 
     RADIX_BITS = 8,
     RADIX = 1 << RADIX_BITS,
@@ -83,6 +84,7 @@ typedef struct {
     void *state; /* the look-back's words; on the CPU, the ReduceState with the chunks' totals */
     u32 tag;     /* not 0, and in none of those words yet */
     u32 exclusive;
+    u32 ahead; /* elements from a tile to the one that it prefetches */
 } ScanLaunch;
 
 /* Memory that a stream keeps, so that a small reduce or scan needs no launch to clear it. */
@@ -111,6 +113,7 @@ typedef struct {
     u64 chunk;              /* keys of a block, on the CPU */
     u32 *unordered_atomics; /* set once they have ranked a tile wrongly */
     u32 distrusted_pass;    /* see Tuning */
+    u32 ahead;              /* keys from a tile to the one that it prefetches */
     u32 first_pass, end_pass;
 } SortLaunch;
 
@@ -128,16 +131,17 @@ typedef enum { COMBINE_SUM, COMBINE_MIN, COMBINE_MAX, COMBINE_MEAN } Combine;
 typedef struct {
     u32 scattered; /* the probe's verdict: partition first */
     u32 unused[3];
-    u64 counts[RADIX], taken[RADIX];
+    u64 taken[RADIX];
 } PartitionState;
 
 typedef struct {
     PartitionState *state; /* NULL when there is no partition */
+    u32 *counts;           /* RADIX for each block */
     u32 *indices;
     void *values;
     u32 shift;      /* an index's bucket is index >> shift */
     u32 line_shift; /* and its cache line, index >> line_shift */
-    u64 near;       /* indices closer than this share the cache */
+    u64 near;       /* lines closer than this share the cache */
 } Partition;
 
 typedef struct {
@@ -170,7 +174,8 @@ typedef struct {
 
 typedef struct {
     StencilGrid grid;
-    u64 weights[3][3]; /* as bits; 0 is skipped */
+    i32 before[2], after[2]; /* the column and the row read beyond each edge; -1 for the constant */
+    u64 weights[3][3];       /* as bits; 0 is skipped */
 } CompactStencilLaunch;
 
 typedef struct {

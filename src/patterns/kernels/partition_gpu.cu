@@ -2,18 +2,19 @@
  *
  * A word stored at random costs a read and a write of memory, unless its neighbours follow while
  * its line is in the cache. Dealing the indices and values into RADIX buckets first sees to that.
- * Indices that are local already gain nothing, so a probe decides, on the device, whether the
- * other two kernels do anything. */
+ * Indices that are local already gain nothing, so a probe decides, on the device, whether these
+ * kernels do anything. */
 #include "block.cuh"
 #include "indices.cuh"
 
 constexpr u32 PROBE_WINDOWS = 4;
-constexpr u32 PROBE_HASH_BITS = 15;
+constexpr u32 PROBE_HASH_BITS = 14;
 
-/* An index is scattered if it is far from its window's first, and on a line new to the window. */
-KERNEL void partition_probe(PARAMETER MoveLaunch job) {
+/* Whether many indices are far from their window's first, and on a line new to the window. Every
+ * block gets the same answer. */
+DEVICE bool probe(const MoveLaunch &job) {
     constexpr u32 words = (1 << PROBE_HASH_BITS) / 32;
-    static_assert(words == PROBE_THREADS, "each thread clears one word");
+    static_assert(words == PARTITION_THREADS, "each thread clears one word");
     __shared__ u32 seen[PROBE_WINDOWS][words];
     const Partition &partition = job.partition;
 
@@ -28,16 +29,12 @@ KERNEL void partition_probe(PARAMETER MoveLaunch job) {
 
     u32 scattered = 0;
     UNROLL for (u32 w = 0; w < PROBE_WINDOWS; w++) {
-        u32 hash = (u32)(index[w] >> partition.line_shift) * 0x9E3779B1U >> (32 - PROBE_HASH_BITS);
-        u32 bit = 1U << hash % 32;
-        bool fresh = !(atomicOr(&seen[w][hash / 32], bit) & bit);
-        bool far = greatest(index[w], anchor[w]) - least(index[w], anchor[w]) > partition.near;
-        scattered += __syncthreads_count(fresh && far);
+        u64 line = index[w] >> partition.line_shift, first = anchor[w] >> partition.line_shift;
+        u32 hash = (u32)line * 0x9E3779B1U >> (32 - PROBE_HASH_BITS), bit = 1U << hash % 32;
+        bool far = greatest(line, first) - least(line, first) > partition.near;
+        scattered += __syncthreads_count(far && !(atomicOr(&seen[w][hash / 32], bit) & bit));
     }
-    if (threadIdx.x == 0)
-        partition.state->scattered = scattered > PROBE_WINDOWS * PROBE_THREADS / 4;
-    if (threadIdx.x < RADIX) partition.state->counts[threadIdx.x] = 0;
-    if (threadIdx.x < RADIX) partition.state->taken[threadIdx.x] = 0;
+    return scattered > PROBE_WINDOWS * PARTITION_THREADS / 4;
 }
 
 /* Indices out of range go on as the highest index, which still is, in the last bucket. */
@@ -73,9 +70,10 @@ DEVICE void load_indices(const MoveLaunch &job, u64 first, int left, u32 (&indic
 PARTITION_KERNEL partition_count(PARAMETER MoveLaunch job) {
     constexpr u32 tile = PARTITION_THREADS * PARTITION_ITEMS(4);
     __shared__ u32 counts[RADIX];
-    if (!job.partition.state->scattered) return;
     if (threadIdx.x < RADIX) counts[threadIdx.x] = 0;
-    __syncthreads();
+    bool scattered = probe(job);
+    if (blockIdx.x == 0 && threadIdx.x == 0) job.partition.state->scattered = scattered;
+    if (!scattered) return;
 
     for (u64 first = (u64)blockIdx.x * tile; first < job.count; first += gridDim.x * tile) {
         int left = left_in_tile(job, first, tile);
@@ -86,8 +84,9 @@ PARTITION_KERNEL partition_count(PARAMETER MoveLaunch job) {
         }
     }
     __syncthreads();
-    if (threadIdx.x < RADIX)
-        atomicAdd(&job.partition.state->counts[threadIdx.x], (u64)counts[threadIdx.x]);
+    if (threadIdx.x >= RADIX) return;
+    job.partition.counts[blockIdx.x * RADIX + threadIdx.x] = counts[threadIdx.x];
+    if (blockIdx.x == 0) job.partition.state->taken[threadIdx.x] = 0;
 }
 
 /* The order within a bucket is free, so a tile takes its room there with one atomic. */
@@ -102,7 +101,11 @@ template <class W> DEVICE void partition_deal(const MoveLaunch &job) {
 
     bool has_bucket = threadIdx.x < RADIX;
     if (has_bucket) counters[threadIdx.x] = 0;
-    u64 bucket_start = block_sum_before(has_bucket ? state->counts[threadIdx.x] : 0);
+    u64 bucket_length = 0;
+    UNROLL_BY(8) for (u32 block = 0; has_bucket && block < gridDim.x; block++) {
+        bucket_length += job.partition.counts[block * RADIX + threadIdx.x];
+    }
+    u64 bucket_start = block_sum_before(bucket_length);
 
     for (u64 first = (u64)blockIdx.x * tile; first < job.count; first += gridDim.x * tile) {
         int left = left_in_tile(job, first, tile);

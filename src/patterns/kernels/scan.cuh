@@ -88,6 +88,8 @@ template <class Op> DEVICE void scan_on_gpu(const ScanLaunch &job) {
     u32 valid = remaining(job.count, first, Tile::size);
     Tile tile;
     tile.load((const T *)job.in + first, valid, padding(Op(), job.flip));
+    u32 size = warp_count() * Tile::size;
+    prefetch((const T *)job.in, job.count, (u64)blockIdx.x * size + job.ahead, size);
 
     T total = Op::identity();
     UNROLL for (auto &row : tile.rows) {

@@ -43,13 +43,14 @@ template <class Key> DEVICE void count_all_digits(const SortLaunch &job) {
 }
 
 /* One tile in one pass. The first RADIX threads of the block each also look after a digit. */
-template <class Key, class Value> struct SortTile {
+template <class Key, class Value, bool LARGE> struct SortTile {
     static constexpr bool pairs = value_bytes<Value> != 0;
-    static constexpr int items = SORT_ITEMS(sizeof(Key), value_bytes<Value>);
+    static constexpr int items =
+        LARGE ? SORT_LARGE_ITEMS : SORT_ITEMS(sizeof(Key), value_bytes<Value>);
 
     const SortLaunch &job;
     Pass<Key, Value> pass;
-    u32 size = blockDim.x * items;
+    u32 threads = LARGE ? SORT_MAX_THREADS : blockDim.x, size = threads * items;
     u64 first = (u64)blockIdx.x * size;
     u32 valid = remaining(job.count, first, size);
 
@@ -85,6 +86,8 @@ template <class Key, class Value> struct SortTile {
                 if (pairs) staged[k] = inside ? values_in[k * WARP] : Value();
             }
         }
+        prefetch(pass.keys, job.count, first + job.ahead, size);
+        if (pairs) prefetch(pass.values, job.count, first + job.ahead, size);
         UNROLL for (int k = 0; pairs && k < items; k++) my_values[k * WARP] = staged[k];
         if (pass.number == 0) {
             UNROLL for (Key &key : keys) key = encode(key, pass.order_in);
@@ -222,9 +225,9 @@ template <class Key, class Value> struct SortTile {
     /* For a whole tile. False if this thread saw keys out of order. */
     DEVICE bool write_checking() const {
         bool wrong = pass.number != 0 && pass.number == job.distrusted_pass;
-        u64 mine = my_start();
+        u64 mine = opaque(threadIdx.x);
         UNROLL for (int k = 0; k < items; k++) {
-            u64 at = mine + k * WARP;
+            u64 at = mine + k * threads;
             wrong |= misplaced(at, k == 0 && at == 0 ? 0 : at - 1);
             write_one(at);
         }
@@ -234,7 +237,8 @@ template <class Key, class Value> struct SortTile {
     DEVICE void run() const {
         Key keys[items];
         load(keys);
-        bool atomics_serve = gridDim.x > 1 && valid == size && !load_flag(job.unordered_atomics);
+        bool distrusts = threadIdx.x == 0 && gridDim.x > 1 && load_flag(job.unordered_atomics);
+        bool atomics_serve = gridDim.x > 1 && valid == size && !distrusts;
         count(keys);
         __syncthreads();
 
@@ -266,9 +270,10 @@ template <class Key, class Value> struct SortTile {
 };
 
 /* A sort of one tile does all its passes in one launch. */
-template <class Key, class Value> DEVICE void sort_passes(const SortLaunch &job) {
+template <class Key, class Value, bool LARGE = false>
+DEVICE void sort_passes(const SortLaunch &job) {
     for (u32 pass = job.first_pass; pass < job.end_pass; pass++)
-        SortTile<Key, Value>(job, pass).run();
+        SortTile<Key, Value, LARGE>(job, pass).run();
 }
 
 #define SORT_KERNEL KERNEL void __launch_bounds__(SORT_MAX_THREADS, 2)

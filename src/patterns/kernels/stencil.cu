@@ -89,24 +89,22 @@ template <class T> DEVICE void stencil_taps(const StencilLaunch &job) {
 template <class T> DEVICE void stencil_compact(const CompactStencilLaunch &job) {
     constexpr int pack = Pack<T>::size;
     const StencilGrid &grid = job.grid;
-    i64 x = ((i64)(blockIdx.x % grid.across) * blockDim.x + threadIdx.x) * pack;
-    i64 y = ((i64)(blockIdx.x / grid.across) * blockDim.y + threadIdx.y) * STENCIL_ROWS;
-    if (x >= grid.width || y >= grid.height) return;
+    i32 width = grid.width, height = grid.height;
+    i32 x = (blockIdx.x % grid.across * blockDim.x + threadIdx.x) * pack;
+    i32 y = (blockIdx.x / grid.across * blockDim.y + threadIdx.y) * STENCIL_ROWS;
+    if (x >= width || y >= height) return;
 
+    /* No branch comes before the loads: on a small grid, their start decides the time. */
     T window[STENCIL_ROWS + 2][pack + 2];
-    auto load_row = [&](int r, i64 row, i64 left, i64 right) {
-        const T *from = (const T *)grid.in + row * grid.width;
-        Pack<T> middle = load_pack(from + x);
-        UNROLL for (int k = 0; k < pack; k++) window[r][k + 1] = middle.item[k];
-        window[r][0] = from[left];
-        window[r][pack + 1] = from[right];
-    };
-    i64 left = resolve(x - 1, grid.width, grid.border);
-    i64 right = resolve(x + pack, grid.width, grid.border);
-    i64 rows[STENCIL_ROWS + 2];
+    i32 left = x > 0 ? x - 1 : job.before[0], right = x + pack < width ? x + pack : job.after[0];
+    i32 rows[STENCIL_ROWS + 2];
     UNROLL for (int r = 0; r < STENCIL_ROWS + 2; r++) {
-        rows[r] = resolve(least(y + r - 1, grid.height), grid.height, grid.border);
-        load_row(r, greatest(rows[r], 0LL), greatest(left, 0LL), greatest(right, 0LL));
+        rows[r] = r == 0 && y == 0 ? job.before[1] : y + r - 1 < height ? y + r - 1 : job.after[1];
+        const T *from = (const T *)grid.in + (u64)(u32)greatest(rows[r], 0) * (u32)width;
+        Pack<T> middle = load_pack(from + (u32)x);
+        UNROLL for (int k = 0; k < pack; k++) window[r][k + 1] = middle.item[k];
+        window[r][0] = from[(u32)greatest(left, 0)];
+        window[r][pack + 1] = from[(u32)greatest(right, 0)];
     }
     if ((left | right | rows[0] | rows[STENCIL_ROWS + 1]) < 0) {
         UNROLL for (int r = 0; r < STENCIL_ROWS + 2; r++) {
@@ -128,7 +126,7 @@ template <class T> DEVICE void stencil_compact(const CompactStencilLaunch &job) 
         }
     }
     UNROLL for (int r = 0; r < STENCIL_ROWS; r++) {
-        if (y + r < grid.height) store_pack((T *)grid.out + (y + r) * grid.width + x, sums[r]);
+        if (y + r < height) store_pack((T *)grid.out + (u64)(y + r) * (u32)width + (u32)x, sums[r]);
     }
 }
 
