@@ -3,10 +3,12 @@
 #include "base/hash.h"
 #include "base/vec.h"
 #include "cc/device_link.h"
+#include "cc/float_casts.h"
 #include "cc/host_code.h"
 #include "cc/managed.h"
 #include "cc/mend.h"
 #include "cc/messages.h"
+#include "cc/passes.h"
 #include "cc/prelude.h"
 #include "cc/static_variables.h"
 
@@ -23,8 +25,7 @@ typedef struct {
     Words passes[SIDE_COUNT]; /* complete but for mends and files */
     const char *rules[SIDE_COUNT];
     Mends mends;
-    const char *device_file; /* what the device pass writes: PTX or LLVM IR */
-    const char *host_file;   /* what the host pass writes: LLVM IR */
+    const char *device_file, *host_file; /* what the passes write: unoptimised LLVM IR */
     const char *placeholder_file;
     const char *messages; /* of the last attempt */
 } Compilation;
@@ -94,13 +95,6 @@ static bool makes_unit(const Options *options) {
     return options->relocatable && wants_host(options);
 }
 
-/* Whether the device pass stops at unoptimised IR. A check needs that, since the optimiser deletes
- * racy accesses and invents others. */
-static bool is_lowered_later(const Compilation *compilation) {
-    const Options *options = compilation->options;
-    return options->check || makes_unit(options) || compilation->target.has_host_code;
-}
-
 /* clang names a relocatable unit's static kernels and variables after this, on both sides. */
 static const char *unit_identity(const char *source, const char *output) {
     char *folder = get_current_dir_name();
@@ -134,7 +128,8 @@ static Words pass_command(const Compilation *compilation, Side side) {
     Words command = {0};
     words_extend(&command, &compilation->passes[side]);
     mends_add_flags(&compilation->mends, &command);
-    words_push(&command, compilation->source);
+    WORDS_ADD(&command, compilation->source, "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes",
+              "-o", side == SIDE_DEVICE ? compilation->device_file : compilation->host_file);
     return command;
 }
 
@@ -143,16 +138,12 @@ static bool attempt(Compilation *compilation) {
     Build *build = compilation->build;
     const Options *options = compilation->options;
     Words command = pass_command(compilation, SIDE_DEVICE);
-    if (is_lowered_later(compilation))
-        WORDS_ADD(&command, "-emit-llvm", "-Xclang", "-disable-llvm-passes");
-    WORDS_ADD(&command, "-S", "-o", compilation->device_file);
     Tool device = tool_start(build, &command, 0, true), host = {0};
 
     if (wants_host(options)) {
         command = pass_command(compilation, SIDE_HOST);
         WORDS_ADD(&command, "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
-                  compilation->placeholder_file, "-S", "-emit-llvm", "-Xclang",
-                  "-disable-llvm-passes", "-o", compilation->host_file);
+                  compilation->placeholder_file);
         host = tool_start(build, &command, 0, true);
     }
     bool device_passed = tool_finish(&device), host_passed = tool_finish(&host);
@@ -186,16 +177,19 @@ static bool attempt_and_mend(Compilation *compilation) {
 }
 
 /* NULL after an error. */
+static const char *device_ir(const Compilation *compilation) {
+    const char *ir = build_read(compilation->device_file, NULL);
+    return ir ? float_casts_define(ir) : NULL;
+}
+
+/* NULL after an error. */
 static const char *make_ptx(Compilation *compilation) {
-    const Options *options = compilation->options;
-    const char *ptx_file = compilation->device_file;
-    if (is_lowered_later(compilation)) {
-        ptx_file = build_temporary(compilation->build, compilation->source, ".ptx");
-        if (!device_lower(compilation->build, compilation->target, compilation->device_file,
-                          ptx_file))
-            return NULL;
-    }
-    return read_ptx(ptx_file, !options->relocatable);
+    const char *ir = device_ir(compilation);
+    const char *ptx_file = build_temporary(compilation->build, compilation->source, ".ptx");
+    if (!ir || !build_write(compilation->device_file, ir, strlen(ir)) ||
+        !device_lower(compilation->build, compilation->target, compilation->device_file, ptx_file))
+        return NULL;
+    return read_ptx(ptx_file, !compilation->options->relocatable);
 }
 
 static bool write_ptx(Compilation *compilation) {
@@ -212,7 +206,7 @@ static bool make_device_code(Compilation *compilation, const char *host_ir, cons
                              Text *code) {
     const Options *options = compilation->options;
     if (makes_unit(options)) {
-        const char *ir = build_read(compilation->device_file, NULL);
+        const char *ir = device_ir(compilation);
         return ir && unit_write(code, compilation->target, static_variables_rename(ir, host_ir));
     }
     const char *ptx = make_ptx(compilation);

@@ -70,6 +70,7 @@ static void merge_target(DeviceTarget *all, DeviceTarget one) {
     if (one.arch > all->arch) all->arch = one.arch;
     all->arch_specific |= one.arch_specific;
     all->checked |= one.checked;
+    all->optimised &= one.optimised;
     all->has_host_code |= one.has_host_code;
     all->precise_division |= one.precise_division;
     all->precise_root |= one.precise_root;
@@ -153,7 +154,7 @@ static bool write_registration(Link *link, const char *source_file) {
 }
 
 bool device_link(Build *build, const Words *files, const char *object, bool *needed) {
-    Link link = {.build = build, .target = {.fuse_multiply_add = true}};
+    Link link = {.build = build, .target = {.optimised = true, .fuse_multiply_add = true}};
     /* What is linked already is known only when all files have been seen. */
     Words with_units = {0};
     for (size_t i = 0, size; i < files->count; i++) {

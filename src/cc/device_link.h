@@ -2,7 +2,7 @@
  * joins all units into one image, and defines the functions through which the objects register. */
 #pragma once
 
-#include "cc/passes.h"
+#include "cc/lower.h"
 
 /* Wraps a device pass's IR for an object to hold. */
 bool unit_write(Text *unit, DeviceTarget target, const char *ir);

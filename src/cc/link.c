@@ -3,6 +3,7 @@
 #include "base/toolkit.h"
 #include "base/vec.h"
 #include "cc/device_link.h"
+#include "cc/passes.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,12 +1,10 @@
 #include "cc/passes.h"
 
 #include "base/vec.h"
-#include "cc/source_text.h"
+#include "cc/lower.h"
 
 #include <string.h>
 #include <unistd.h>
-
-#define PTX_VERSION "+ptx85"
 
 static bool starts_with_any(const char *word, const char *const *prefixes, size_t count) {
     for (size_t i = 0; i < count; i++)
@@ -113,35 +111,13 @@ static void add_clang_host_flags(Words *command, const Options *options) {
               "-Wno-ignored-optimization-argument");
 }
 
-DeviceTarget device_target(const Options *options) {
-    return (DeviceTarget){.arch = (uint16_t)options->arch,
-                          .arch_specific = options->arch_specific,
-                          .checked = options->check,
-                          .precise_division = options->precise_division,
-                          .precise_root = options->precise_root,
-                          .fuse_multiply_add = options->fuse_multiply_add};
-}
-
-static const char *processor_of(DeviceTarget target) {
-    return format("sm_%u%s", target.arch, target.arch_specific ? "a" : "");
-}
-
-static Words code_generator_flags(DeviceTarget target) {
-    Words flags = {0};
-    /* There is no library to divide and convert 128-bit integers. */
-    WORDS_ADD(&flags, "-expand-div-rem-bits=64", "-expand-fp-convert-bits=64");
-    if (!target.precise_division) WORDS_ADD(&flags, "-nvptx-prec-divf32=0");
-    if (!target.precise_root) WORDS_ADD(&flags, "-nvptx-prec-sqrtf32=0");
-    if (!target.fuse_multiply_add) WORDS_ADD(&flags, "-nvptx-fma-level=0");
-    return flags;
-}
-
 static void add_device_flags(Words *command, const Options *options) {
-    bool plain = options->check || (options->debug_device && !options->device_optimised);
     WORDS_ADD(command, "--cuda-device-only", format("--cuda-feature=%s", PTX_VERSION),
-              plain ? "-O1" : "-O3",
-              options->check ? "-gline-tables-only" : "-gline-directives-only", "-fno-verbose-asm",
-              "-fmath-errno", "-Qunused-arguments");
+              device_target(options).optimised ? "-O3" : "-O1",
+              options->check ? "-gline-tables-only" : "-gline-directives-only", "-fmath-errno",
+              "-Qunused-arguments");
+    /* See float_casts.h. A store through a null pointer must fault, where LLVM would drop it. */
+    WORDS_ADD(command, "-fno-strict-float-cast-overflow", "-fno-delete-null-pointer-checks");
     if (options->flush_subnormals) WORDS_ADD(command, "-fgpu-flush-denormals-to-zero");
     if (!options->fuse_multiply_add) WORDS_ADD(command, "-ffp-contract=off");
     if (uses_openmp(options)) WORDS_ADD(command, "-D_OPENMP=201511");
@@ -234,10 +210,6 @@ void pass_add_user_flags(Words *command, const Options *options, Side side) {
 
     /* The host pass reads the same text, and gives its warnings. */
     if (options->goal < GOAL_CUBIN) WORDS_ADD(command, "-w");
-    Words flags = code_generator_flags(device_target(options));
-    for (size_t i = 0; i < flags.count; i++) WORDS_ADD(command, "-mllvm", flags.items[i]);
-    /* Accesses merged from two branches would take their address by lane: a gather on the CPU. */
-    WORDS_ADD(command, "-mllvm", "-sink-common-insts=false");
     Words libraries = math_libraries(options);
     for (size_t i = 0; i < libraries.count; i++)
         WORDS_ADD(command, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libraries.items[i]);
@@ -268,47 +240,6 @@ Words pass_plain(const Options *options, const char *language) {
         words_extend(&command, &options->host_flags);
     }
     return command;
-}
-
-/* Kernels and the variables that the host can reach, a line each. */
-static const char *entry_points(const char *ir) {
-    Text names = {0};
-    char *rest = format("%s", ir);
-    for (const char *line; (line = strsep(&rest, "\n"));) {
-        bool is_kernel = line[0] == '!' && strstr(line, ", !\"kernel\", i32 1");
-        bool is_variable = line[0] == '@' && strstr(line, " externally_initialized ");
-        const char *name = strchr(line, '@');
-        if (name && (is_kernel || is_variable)) text_printf(&names, "%s\n", name_at(name + 1));
-    }
-    return text_finish(&names);
-}
-
-/* Returns the file of what is left; NULL after an error. */
-static const char *drop_unreached(Build *build, const char *ir_file) {
-    const char *list = build_temporary(build, ir_file, ".txt");
-    const char *left = build_temporary(build, ir_file, ".ll");
-    const char *ir = build_read(ir_file, NULL), *names = ir ? entry_points(ir) : NULL;
-    Words command = {0};
-    WORDS_ADD(&command, llvm_tool("opt"), "-passes=internalize,globaldce",
-              format("-internalize-public-api-file=%s", list), "-S", ir_file, "-o", left);
-    return ir && build_write(list, names, strlen(names)) && tool_run(build, &command) ? left : NULL;
-}
-
-bool device_lower(Build *build, DeviceTarget target, const char *ir_file, const char *ptx_file) {
-    if (target.has_host_code && !(ir_file = drop_unreached(build, ir_file))) return false;
-    const char *simplified = build_temporary(build, ptx_file, ".bc");
-    const char *processor = format("-mcpu=%s", processor_of(target));
-    Words optimise = {0}, generate = {0}, flags = code_generator_flags(target);
-    if (target.checked)
-        WORDS_ADD(&optimise, in_toolkit(ANNOTATOR), ir_file, simplified);
-    else
-        WORDS_ADD(&optimise, llvm_tool("opt"), processor, "-O3", ir_file, "-o", simplified);
-    WORDS_ADD(&generate, llvm_tool("llc"), processor, format("-mattr=%s", PTX_VERSION),
-              target.checked ? "-O0" : "-O3", "-asm-verbose=false", "-dwarf-directory=false",
-              target.fuse_multiply_add ? "-fp-contract=fast" : "-fp-contract=off", simplified, "-o",
-              ptx_file);
-    words_extend(&generate, &flags);
-    return tool_run(build, &optimise) && tool_run(build, &generate);
 }
 
 static unsigned native_architecture(void) {

@@ -10,7 +10,7 @@ Words pass_language(const Options *options, Side side);
 /* The rest but for the prelude and the files: the user's macros and folders, the warnings. */
 void pass_add_user_flags(Words *command, const Options *options, Side side);
 /* Adds to pass_language: the device pass compiles host functions too, so that device code may name
- * them. Its output must be IR, from which device_lower drops all that no kernel reaches. */
+ * them. device_lower drops all that no kernel reaches. */
 void pass_allow_host_code(Words *command);
 /* The start of a command that makes an object of the host side's LLVM IR. */
 Words pass_host_code(const Options *options);
@@ -19,19 +19,6 @@ Words pass_plain(const Options *options, const char *language);
 
 /* The bitcode files that define the math functions; the first to define one wins. */
 Words math_libraries(const Options *options);
-
-#define ANNOTATOR "libexec/heddle-annotate"
-
-/* How device code is generated. A relocatable unit carries this until it is linked. */
-typedef struct {
-    uint16_t arch;
-    bool arch_specific, checked, precise_division, precise_root, fuse_multiply_add;
-    bool has_host_code; /* see pass_allow_host_code */
-} DeviceTarget;
-
-DeviceTarget device_target(const Options *options);
-/* From LLVM IR, as the device pass leaves it for a check or a link, to PTX. */
-bool device_lower(Build *build, DeviceTarget target, const char *ir_file, const char *ptx_file);
 
 bool uses_openmp(const Options *options);
 /* Settles options.arch. With `native`, or with -arch=native, no -arch means the device's. */

@@ -65,14 +65,18 @@ static const char *declared_name(const char *at) {
 
 static bool all_is_defined(const char *ptx) {
     Words from_the_driver = words_split("vprintf malloc free __assertfail __heddle_check", " ");
+    Words for_launching = words_split(
+        "cudaGetParameterBuffer cudaLaunchDevice __cudaDeviceSynchronizeDeprecationAvoidance", " ");
     bool defined = true;
     for (const char *at = ptx; (at = strstr(at, "\n.extern ")); at++) {
         const char *name = declared_name(at), *end = at + strcspn(at, ";");
         if (skip_tokens(at, ".extern .shared") || words_contain(&from_the_driver, name)) continue;
+        const char *why = words_contain(&for_launching, name)
+                              ? "but launches from device code are not supported"
+                              : "which is not defined for the device (a definition in another file "
+                                "needs -rdc=true)";
         defined = report(first_use(ptx, end, name),
-                         format("device code uses '%s', which is not defined for the device (a "
-                                "definition in another file needs -rdc=true)",
-                                readable_name(name).text));
+                         format("device code uses '%s', %s", readable_name(name).text, why));
     }
     return defined;
 }

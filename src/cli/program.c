@@ -4,6 +4,7 @@
 #include "base/vec.h"
 #include "cc/cache.h"
 #include "cc/compile.h"
+#include "cc/lower.h"
 #include "cc/passes.h"
 #include "cc/pipeline.h"
 #include "cli/commands.h"

@@ -126,3 +126,12 @@ test_host_code_in_functions_for_both_sides() {
     program b.cu 'noise()' '__host__ __device__ int noise() { return rand(); }'
     ends_with 1 "b.cu:1: error: device code uses 'rand'" heddle run b.cu
 }
+
+# What C++ leaves undefined, and nvcc's code does all the same.
+test_undefined_behaviour() {
+    local expected=$'2147483647 -2147483648 0 2147483647\n44 44 16960 0 255\nfault'
+    prints "$expected" heddle run -w "$here/programs/out_of_range.cu"
+    prints "$expected" heddle run -w -G -rdc=true "$here/programs/out_of_range.cu"
+    program a.cu 'best' '#define best [] { int least = INFINITY; return least; }()'
+    prints 2147483647 heddle check -w a.cu
+}

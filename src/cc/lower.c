@@ -1,0 +1,84 @@
+#include "cc/lower.h"
+
+#include "cc/source_text.h"
+
+#include <string.h>
+
+DeviceTarget device_target(const Options *options) {
+    return (DeviceTarget){.arch = (uint16_t)options->arch,
+                          .arch_specific = options->arch_specific,
+                          .checked = options->check,
+                          .optimised = !options->check &&
+                                       (!options->debug_device || options->device_optimised),
+                          .precise_division = options->precise_division,
+                          .precise_root = options->precise_root,
+                          .fuse_multiply_add = options->fuse_multiply_add};
+}
+
+const char *processor_of(DeviceTarget target) {
+    return format("sm_%u%s", target.arch, target.arch_specific ? "a" : "");
+}
+
+/* Kernels and the variables that the host can reach, a line each. */
+static const char *entry_points(const char *ir) {
+    Text names = {0};
+    char *rest = format("%s", ir);
+    for (const char *line; (line = strsep(&rest, "\n"));) {
+        bool is_kernel = line[0] == '!' && strstr(line, ", !\"kernel\", i32 1");
+        bool is_variable = line[0] == '@' && strstr(line, " externally_initialized ");
+        const char *name = strchr(line, '@');
+        if (name && (is_kernel || is_variable)) text_printf(&names, "%s\n", name_at(name + 1));
+    }
+    return text_finish(&names);
+}
+
+/* Returns the file of what is left; NULL after an error. */
+static const char *drop_unreached(Build *build, const char *ir_file) {
+    const char *list = build_temporary(build, ir_file, ".txt");
+    const char *left = build_temporary(build, ir_file, ".ll");
+    const char *ir = build_read(ir_file, NULL), *names = ir ? entry_points(ir) : NULL;
+    Words command = {0};
+    WORDS_ADD(&command, llvm_tool("opt"), "-passes=internalize,globaldce",
+              format("-internalize-public-api-file=%s", list), "-S", ir_file, "-o", left);
+    return ir && build_write(list, names, strlen(names)) && tool_run(build, &command) ? left : NULL;
+}
+
+static void add_code_generator_flags(Words *command, DeviceTarget target) {
+    Words flags = {0};
+    /* There is no library to divide and convert 128-bit integers. */
+    WORDS_ADD(&flags, "-expand-div-rem-bits=64", "-expand-fp-convert-bits=64");
+    /* Accesses merged from two branches would take their address by lane: a gather on the CPU. */
+    WORDS_ADD(&flags, "-sink-common-insts=false");
+    if (!target.precise_division) WORDS_ADD(&flags, "-nvptx-prec-divf32=0");
+    if (!target.precise_root) WORDS_ADD(&flags, "-nvptx-prec-sqrtf32=0");
+    bool fuses = target.fuse_multiply_add && !target.checked;
+    WORDS_ADD(&flags, fuses ? "-nvptx-fma-level=2" : "-nvptx-fma-level=0");
+    for (size_t i = 0; i < flags.count; i++) WORDS_ADD(command, "-mllvm", flags.items[i]);
+}
+
+/* Returns the file with the checker's hooks; NULL after an error. */
+static const char *annotate(Build *build, const char *ir_file) {
+    const char *annotated = build_temporary(build, ir_file, ".bc");
+    Words command = {0};
+    WORDS_ADD(&command, in_toolkit(ANNOTATOR), ir_file, annotated);
+    return tool_run(build, &command) ? annotated : NULL;
+}
+
+bool device_lower(Build *build, DeviceTarget target, const char *ir_file, const char *ptx_file) {
+    if (target.has_host_code && !(ir_file = drop_unreached(build, ir_file))) return false;
+    if (target.checked && !(ir_file = annotate(build, ir_file))) return false;
+    Words command = {0};
+    WORDS_ADD(&command, llvm_tool("clang"), "-cc1", "-triple", "nvptx64-nvidia-cuda", "-target-cpu",
+              processor_of(target), "-target-feature", PTX_VERSION, "-no-integrated-as",
+              "-fno-verbose-asm", "-fno-dwarf-directory-asm", "-mframe-pointer=all", "-w", "-S");
+    /* The optimiser would delete racy accesses, and invent others. */
+    if (target.checked)
+        WORDS_ADD(&command, "-O0", "-disable-llvm-passes");
+    else if (target.optimised)
+        WORDS_ADD(&command, "-O3", "-vectorize-loops", "-vectorize-slp");
+    else
+        WORDS_ADD(&command, "-O1");
+    add_code_generator_flags(&command, target);
+    WORDS_ADD(&command, "-x", "ir", ir_file, "-o", ptx_file);
+    return tool_run(build, &command);
+}
