@@ -141,22 +141,31 @@ static int ascending_times(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double median_time(void (*run)(Task, const Arrays *), Task task, const Arrays *arrays) {
-    double times[MAX_RUNS], total = 0;
-    int runs = 0, most = arrays->count <= 1 << 20 ? MAX_RUNS : 21;
-    while (runs < most && (runs < 3 || total < 1000))
-        total += times[runs++] = time_once(run, task, arrays);
-    qsort(times, runs, sizeof times[0], ascending_times);
-    return times[runs / 2];
+static double median(double *times, int count) {
+    qsort(times, count, sizeof *times, ascending_times);
+    return times[count / 2];
+}
+
+/* On a GPU the two take turns, so that a change in its clock meets both. On the CPU they do not,
+ * since each side's threads spin for a while after their work. */
+static Times median_times(Task task, const Data *data) {
+    double ours[MAX_RUNS], theirs[MAX_RUNS], total = 0;
+    int runs = 0, most = data->host.count <= 1 << 20 ? MAX_RUNS : 21;
+    bool on_gpu = rival()->on_gpu;
+    for (; runs < most && (runs < 3 || total < 1000); runs++) {
+        total += theirs[runs] = time_once(rival()->run, task, on_gpu ? &data->device : &data->host);
+        if (on_gpu) ours[runs] = time_once(run_ours, task, &data->device);
+    }
+    for (int run = 0; !on_gpu && run < runs; run++)
+        ours[run] = time_once(run_ours, task, &data->device);
+    return (Times){median(ours, runs), median(theirs, runs)};
 }
 
 static void measure(int bits, Times times[TASK_COUNT]) {
     Data data = data_new(bits);
     for (Task task = 0; task < TASK_COUNT; task++) {
         compare(task, &data);
-        times[task].theirs =
-            median_time(rival()->run, task, rival()->on_gpu ? &data.device : &data.host);
-        times[task].ours = median_time(run_ours, task, &data.device);
+        times[task] = median_times(task, &data);
     }
     release(&data.host, false);
     release(&data.device, true);

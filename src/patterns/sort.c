@@ -31,7 +31,7 @@ static bool fits(const Call *call, Shape shape) {
 /* Smaller tiles spread a small input over more of the device, unless one tile holds it. */
 static void shape_for_gpu(const Call *call, const HdSort *job, Plan *plan) {
     size_t key_bytes = plan->type->bytes;
-    plan->shape = shape_tiles(job, key_bytes, SORT_MAX_THREADS, SORT_LARGE_ITEMS);
+    plan->shape = shape_tiles(job, key_bytes, SORT_LARGE_THREADS, SORT_LARGE_ITEMS);
     plan->large_tiles = key_bytes == 4 && job->value_bytes == 4 && fits(call, plan->shape) &&
                         plan->shape.blocks >= call->tuning->large_sort_tiles;
     if (plan->large_tiles) return;
@@ -109,7 +109,7 @@ static void sort(Call *call, const HdSort *job, const Plan *plan) {
         .chunk = plan->chunk,
         .unordered_atomics = (u32 *)(scratch + plan->flag),
         .distrusted_pass = call->tuning->sort_distrusted_pass,
-        .ahead = call->tuning->prefetch_bytes / (type->bytes + job->value_bytes),
+        .ahead = call->tuning->prefetch_bytes / 2 / (type->bytes + job->value_bytes),
     };
 
     bool cpu = call->tuning->cpu_kernels;

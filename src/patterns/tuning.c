@@ -2,7 +2,7 @@
 
 #include "base/settings.h"
 
-/* Estimated for an H100. */
+/* Chosen with bench/patterns on an H100. */
 static const Tuning gpu = {
     .resident = 2048,
     .map_threads = 256,

@@ -19,7 +19,7 @@ typedef struct {
     unsigned sort_distrusted_pass;
     unsigned move_threads;
     size_t cache_bytes;    /* a scatter to more than this may be partitioned; 0 for never */
-    size_t prefetch_bytes; /* how far a scan or sort fetches ahead of its tiles */
+    size_t prefetch_bytes; /* how far a scan fetches ahead of its tiles; a sort, half as far */
 
     unsigned stencil_warps;    /* of a block */
     unsigned stencil_segments; /* of a warp */

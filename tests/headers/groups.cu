@@ -122,8 +122,9 @@ int main() {
     tiles<<<2, dim3(16, 4, 4)>>>();
     partitions<<<1, 64>>>();
     copies<<<1, 64>>>(numbers);
+    plain_grid<<<1, 1>>>(); // A GPU would still have the workspace of a cooperative launch before
+                            // it.
     void *arguments[] = {&ring};
     EXPECT(!cudaLaunchCooperativeKernel((void *)whole_grid, dim3(3, 2), 40, arguments));
-    plain_grid<<<1, 1>>>();
     return verdict();
 }

@@ -115,7 +115,7 @@ static void stable_in_every_type_and_direction(void **state) {
 /* Large by the tuning of an H100, or by that of its kernels on the CPU. */
 static void pairs_in_large_tiles(void **state) {
     (void)state;
-    size_t count = effort == EFFORT_GPU ? 9000001 : 40001;
+    size_t count = effort == EFFORT_GPU ? 11000001 : 42001;
     try_sort((Case){HD_F32, count, 4, true, true, KEYS_RANDOM});
     if (effort != EFFORT_CHECKED) try_sort((Case){HD_I32, count, 4, false, false, KEYS_FEW});
 }

@@ -3,6 +3,8 @@ add_executable(ptx-forms device.c enumerate.c judge.c main.c model.c model_effec
 target_link_libraries(ptx-forms PRIVATE heddle_ptx heddle_cuda mpfr m)
 foreach(part 1 2)
   add_heddle_test(ptx/forms-${part} COMMAND ptx-forms check --sample ${part}/2 LABELS ptx)
+  add_heddle_test(ptx/replay-${part} LABELS ptx DEPENDS ptx/forms-${part}
+                  COMMAND ptx-forms replay ${CMAKE_CURRENT_SOURCE_DIR}/h100.txt --sample ${part}/2)
 endforeach()
 add_heddle_test(ptx/recording COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/recording $<TARGET_FILE:ptx-forms>
                 LABELS ptx)

@@ -38,8 +38,8 @@ DEVICE bool arrives_last(u32 *finished) {
     return true;
 }
 
-/* Starts `count` elements of an array on their way to the cache, for a later block. Blocks that
- * wait for each other then leave the memory no less busy. */
+/* Starts `count` elements of an array on their way to the cache. Done for a later block, it keeps
+ * the memory busy while blocks wait for each other. */
 template <class T> DEVICE void prefetch(const T *array, u64 length, u64 first, u32 count) {
     constexpr u32 line = CACHE_LINE_BYTES / sizeof(T);
     if (first + count > length) return;

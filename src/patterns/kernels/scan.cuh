@@ -94,17 +94,14 @@ template <class Op> DEVICE void scan_on_gpu(const ScanLaunch &job) {
     T total = Op::identity();
     UNROLL for (auto &row : tile.rows) {
         T running = Op::identity();
-        UNROLL for (T &item : row.item) {
-            T next = fold<Op>(running, item, 0, job.flip);
-            item = job.exclusive ? running : next;
-            running = next;
-        }
+        UNROLL for (T &item : row.item) item = running = fold<Op>(running, item, 0, job.flip);
         Scanned<T> lanes = warp_scan<Op>(running);
         T before = Op::combine(total, lanes.before);
         UNROLL for (T &item : row.item) item = Op::combine(before, item);
         total = Op::combine(total, lanes.total);
     }
 
+    if (job.exclusive) tile.shift_in(Op::identity());
     Scanned<T> warps = scan_warps<Op>(total);
     T before = Lookback<Op>{(u64 *)job.state, job.tag}.exchange(warps.total);
     before = Op::combine(before, warps.before);

@@ -1,4 +1,5 @@
 /* Scatter, overwriting and combining, for both devices. */
+#include "block.cuh"
 #include "indices.cuh"
 
 /* The indices and values to scatter: the caller's, unless they have been partitioned. */
@@ -21,6 +22,8 @@ template <class W> DEVICE void scatter_words(const MoveLaunch &job) {
     Source<W> source(job);
     auto in = array_of<const W>(source.values);
     auto out = array_of<W>(job.out);
+    /* Or their loads would wait for the indices' check. */
+    prefetch(in, job.count, chunk_start(job), job.chunk);
     move_chunk(
         job, source.indices, [&](u64 i, u64) { return in[i]; },
         [&](u64, u64 index, W word) { store_flag(out + index, word); });

@@ -50,7 +50,7 @@ template <class Key, class Value, bool LARGE> struct SortTile {
 
     const SortLaunch &job;
     Pass<Key, Value> pass;
-    u32 threads = LARGE ? SORT_MAX_THREADS : blockDim.x, size = threads * items;
+    u32 threads = LARGE ? SORT_LARGE_THREADS : blockDim.x, size = threads * items;
     u64 first = (u64)blockIdx.x * size;
     u32 valid = remaining(job.count, first, size);
 

@@ -89,6 +89,16 @@ template <class T, int ROWS> struct WarpTile {
         }
     }
 
+    /* Moves every element one place on, and puts `first` at the start. */
+    DEVICE void shift_in(T first) {
+        UNROLL for (auto &row : rows) {
+            T carried = from_lane(row.item[pack - 1], (lane_index() - 1) % WARP);
+            UNROLL for (int k = pack - 1; k > 0; k--) row.item[k] = row.item[k - 1];
+            row.item[0] = lane_index() ? carried : first;
+            first = carried;
+        }
+    }
+
     DEVICE void store(T *to, u32 valid) const {
         T *mine = to + lane_start();
         if (valid == size && starts_pack(to)) {
