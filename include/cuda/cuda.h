@@ -399,7 +399,7 @@ CUresult cuGraphNodeGetEnabled(CUgraphExec exec, CUgraphNode node, unsigned int 
 CUresult cuDeviceGraphMemTrim(CUdevice device);
 CUresult cuDeviceGetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attribute, void *value);
 
-/* The forms that programs written before CUDA 13 use, told apart by their number of arguments */
+/* The forms that programs written before CUDA 13 use, told apart by their arguments */
 
 CUresult cuCtxCreate_v2(CUcontext *context, unsigned int flags, CUdevice device);
 CUresult cuGraphInstantiate_v2(CUgraphExec *exec, CUgraph graph, CUgraphNode *errorNode, char *log,
@@ -413,4 +413,18 @@ CUresult cuGraphInstantiate_v2(CUgraphExec *exec, CUgraph graph, CUgraphNode *er
 
 #ifdef __cplusplus
 }
+
+#define __HEDDLE_LOCATION(device)                                                                  \
+    {device == CU_DEVICE_CPU ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE, device}
+extern "C++" inline CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUdevice device,
+                                                CUstream stream) {
+    CUmemLocation location = __HEDDLE_LOCATION(device);
+    return cuMemPrefetchAsync(address, bytes, location, 0, stream);
+}
+extern "C++" inline CUresult cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise advice,
+                                         CUdevice device) {
+    CUmemLocation location = __HEDDLE_LOCATION(device);
+    return cuMemAdvise(address, bytes, advice, location);
+}
+#undef __HEDDLE_LOCATION
 #endif

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/vec.h"
 #include "cc/device_link.h"
+#include "cc/flag_remedies.h"
 #include "cc/float_casts.h"
 #include "cc/host_code.h"
 #include "cc/managed.h"
@@ -19,7 +20,7 @@ enum { MAX_MENDING_ROUNDS = 12 };
 
 typedef struct {
     Build *build;
-    const Options *options;
+    Options *options; /* a copy of the build's, since mending may change them */
     const char *source, *output;
     DeviceTarget target;
     Words passes[SIDE_COUNT]; /* complete but for mends and files */
@@ -151,10 +152,14 @@ static bool attempt(Compilation *compilation) {
     return device_passed && host_passed;
 }
 
-static bool allow_host_code(Compilation *compilation) {
-    if (compilation->target.has_host_code || !only_calls_host_code(compilation->messages))
-        return false;
-    compilation->target.has_host_code = true;
+/* Changes the flags or the source. False when there is nothing more to try. */
+static bool mend(Compilation *compilation) {
+    const char *messages = compilation->messages;
+    if (!mend_flags(compilation->options, messages)) {
+        if (mends_extend(compilation->build, &compilation->mends, messages)) return true;
+        if (compilation->target.has_host_code || !only_calls_host_code(messages)) return false;
+        compilation->target.has_host_code = true;
+    }
     prepare_passes(compilation);
     return true;
 }
@@ -165,9 +170,7 @@ static bool attempt_and_mend(Compilation *compilation) {
         /* A mend that was a wrong guess leaves its error, and the user should see it as it was. */
         const char *messages = compilation->messages;
         if (!best || count_errors(messages) != count_errors(best)) best = messages;
-        if (round == MAX_MENDING_ROUNDS ||
-            !(mends_extend(compilation->build, &compilation->mends, messages) ||
-              allow_host_code(compilation))) {
+        if (round == MAX_MENDING_ROUNDS || !mend(compilation)) {
             show_messages(best);
             return false;
         }
@@ -230,7 +233,7 @@ static bool write_object(Compilation *compilation) {
 }
 
 static bool compile_cuda(Build *build, const char *source, const char *output) {
-    const Options *options = &build->options;
+    Options own = build->options, *options = &own;
     Compilation compilation = {.build = build,
                                .options = options,
                                .source = source,
@@ -262,6 +265,8 @@ bool compile(Build *build, const char *source, const char *output) {
     Words command = is_cuda ? pass_language(options, SIDE_DEVICE) : pass_plain(options, language);
     if (is_cuda) {
         prelude_add_as_text(&command);
+        /* The compilation itself will take a newer standard, if Thrust needs one. */
+        WORDS_ADD(&command, "-DCCCL_IGNORE_DEPRECATED_CPP_DIALECT");
         pass_add_user_flags(&command, options, SIDE_DEVICE);
     }
     return compile_directly(build, &command, source, output);

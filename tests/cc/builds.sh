@@ -135,3 +135,23 @@ test_undefined_behaviour() {
     program a.cu 'best' '#define best [] { int least = INFINITY; return least; }()'
     prints 2147483647 heddle check -w a.cu
 }
+
+test_flags_of_another_day() {
+    program old.cu 'byte(5)' '#include <cstddef>' 'using namespace std;' 'typedef char byte;'
+    prints 5 heddle run old.cu -Xcompiler -export-dynamic,-fno-gcse
+    ends_with 1 "'byte' is ambiguous" heddle-cc -c -std=c++17 old.cu
+    ends_with 1 "-fno-such-thing" heddle-cc -c old.cu -Xcompiler -fno-such-thing
+    program book.cu 'thrust::plus<int>()(1, 2)' '#include <thrust/functional.h>'
+    prints 3 heddle run -std=c++11 book.cu
+    heddle-cc -std=c++11 -M book.cu >rule
+}
+
+test_older_driver_calls() {
+    program a.cu 1 '#include <cuda.h>' 'static int advised = [] {' \
+        '    void *p; cudaMallocManaged(&p, 4096); int home = 7;' \
+        '    CUdeviceptr at = (CUdeviceptr)p;' \
+        '    cuMemAdvise(at, 4096, CU_MEM_ADVISE_SET_PREFERRED_LOCATION, CU_DEVICE_CPU);' \
+        '    cuMemRangeGetAttribute(&home, 4, CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION, at, 4096);' \
+        '    return printf("%d %d ", home, cuMemPrefetchAsync(at, 4096, 0, nullptr));' '}();'
+    prints "-1 0 1" heddle run a.cu -lcuda
+}
