@@ -18,11 +18,15 @@ typedef struct {
 
 static const Module module = {.file = "stencil"};
 
+/* As bits, with -0 as 0. */
+static u64 weight_at(const Stencil *stencil, u64 position) {
+    u64 bits = bits_of(stencil->weights + position * stencil->type->bytes, stencil->type);
+    return stencil->type->is_float && bits == stencil->type->sign ? 0 : bits;
+}
+
 /* The weight at this position, with where it reads. */
 static Tap tap_at(const Stencil *stencil, u64 position) {
-    Tap tap = {.weight =
-                   bits_of(stencil->weights + position * stencil->type->bytes, stencil->type)};
-    if (stencil->type->is_float && tap.weight == stencil->type->sign) tap.weight = 0;
+    Tap tap = {.weight = weight_at(stencil, position)};
     const i64 size[3] = {stencil->grid.width, stencil->grid.height, stencil->grid.depth};
     short step[3];
     for (int axis = 0; axis < 3; axis++) {
@@ -49,10 +53,10 @@ static bool is_compact(const Call *call, const Stencil *stencil) {
 
 static void launch_compact(Call *call, const Stencil *stencil) {
     CompactStencilLaunch launch = {.grid = stencil->grid};
-    for (u64 i = 0; i < stencil->weight_count; i++) {
-        Tap tap = tap_at(stencil, i);
-        launch.weights[tap.y + 1][tap.x + 1] = tap.weight;
-    }
+    u64 position = 0;
+    for (int y = -stencil->radius[1]; y <= stencil->radius[1]; y++)
+        for (int x = -stencil->radius[0]; x <= stencil->radius[0]; x++)
+            launch.weights[y + 1][x + 1] = weight_at(stencil, position++);
     for (int axis = 0; axis < 2; axis++) {
         i32 last = (i32)(axis ? launch.grid.height : launch.grid.width) - 1;
         bool wraps = launch.grid.border == BORDER_WRAP, clamps = launch.grid.border == BORDER_CLAMP;

@@ -137,14 +137,24 @@ static void claim(Program *p, int stream, Chunk *to, Chunk *from) {
         p->clocks[stream].done[stream];
 }
 
+static bool is_kind(const Program *p, const Chunk *chunk, MemoryKind kind) {
+    return chunk >= p->chunks[kind] && chunk < p->chunks[kind] + CHUNKS_EACH;
+}
+
+/* NVIDIA's driver may read a small pinned source during the call if the copy's own stream is idle,
+ * even though the legacy stream's rule puts a writer before it. So these are ordered explicitly. */
+static void claim_for_copy(Program *p, int stream, Chunk *to, Chunk *from) {
+    for (int other = 0; is_kind(p, from, PINNED) && other < STREAMS; other++)
+        if (MAX(p->clocks[stream].done[other], p->clocks[HOST].done[other]) <
+            from->written.done[other])
+            wait_for(p, stream, other, from->written.done[other]);
+    claim(p, stream, to, from);
+}
+
 static Chunk *any_chunk(Program *p, MemoryKind first, MemoryKind last, const Chunk *except) {
     Chunk *row = p->chunks[between(&p->dice, first, last)];
     int i = roll(&p->dice, CHUNKS_EACH);
     return &row[(i + (&row[i] == except)) % CHUNKS_EACH];
-}
-
-static bool is_kind(const Program *p, const Chunk *chunk, MemoryKind kind) {
-    return chunk >= p->chunks[kind] && chunk < p->chunks[kind] + CHUNKS_EACH;
 }
 
 static void launch(Program *p, int stream) {
@@ -170,7 +180,7 @@ static void copy(Program *p, int stream) {
     int direction = roll(&p->dice, 2), words = between(&p->dice, 1, WORDS);
     Chunk *to = ends[direction], *from = ends[!direction];
     bool is_async = stream != LEGACY || one_in(&p->dice, 2);
-    claim(p, stream, to, from);
+    claim_for_copy(p, stream, to, from);
     CHECK(is_async ? cuMemcpyAsync(to->address, from->address, 4L * words, p->streams[stream])
                    : cuMemcpy(to->address, from->address, 4L * words));
     memcpy(to->model, from->model, 4L * words);
@@ -190,7 +200,7 @@ static void copy_rows(Program *p, int stream) {
                           .dstPitch = 4L * 16,
                           .WidthInBytes = 4L * width,
                           .Height = height};
-    claim(p, stream, to, from);
+    claim_for_copy(p, stream, to, from);
     CHECK(cuMemcpy2DAsync(&rows, p->streams[stream]));
     for (int y = 0; y < height; y++) memcpy(to->model + 16 * y, from->model + 32 * y, 4L * width);
 }
@@ -199,7 +209,7 @@ static void copy_through_temporary(Program *p, int stream) {
     Chunk *to = any_chunk(p, DEVICE, PINNED, NULL), *from = any_chunk(p, DEVICE, PINNED, NULL);
     CUstream handle = p->streams[stream];
     CUdeviceptr temporary;
-    claim(p, stream, to, from);
+    claim_for_copy(p, stream, to, from);
     CHECK(cuMemAllocAsync(&temporary, CHUNK_BYTES, handle));
     CHECK(cuMemcpyAsync(temporary, from->address + 4, CHUNK_BYTES / 2, handle));
     CHECK(cuMemcpyAsync(to->address, temporary, CHUNK_BYTES / 2, handle));

@@ -19,7 +19,7 @@ enum {
     SORT_LARGE_ITEMS = 32,
     MOVE_ITEMS = 4,
     STENCIL_ITEMS = 4,
-    STENCIL_ROWS = 4, /* packs */
+    STENCIL_ROWS = 2, /* packs */
 
     SCAN_MAX_THREADS = 512,
     SORT_MAX_THREADS = 512,
