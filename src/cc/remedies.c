@@ -70,6 +70,22 @@ static void drop_qualifier(Source *source, const char *at) {
         overwrite(source, name_start(source, colons), colons + 2, "");
 }
 
+/* tile.load<4>(p), where the tile's type is a template's parameter. The error is at the member's
+ * name, or somewhere before it. */
+static void mark_member_template(Source *source, const char *at) {
+    const char *end = at + strcspn(at, ";");
+    for (; at < end; at++) {
+        if (name_start(source, at) != at || !is_name_character(*at)) continue;
+        const char *before = before_blanks(source, at);
+        bool is_member =
+            before > source->code + 1 &&
+            (before[-1] == '.' || starts_with(before - 2, "::") || starts_with(before - 2, "->"));
+        if (!is_member || *skip_blanks(skip_name(at)) != '<') continue;
+        insert(source, at, "template ");
+        return;
+    }
+}
+
 /* NVRTC has no system headers, so its programs define int64_t and its kin for themselves. */
 static void drop_typedef(Source *source, const char *at) {
     const char *start = declaration_start(source, at), *end = at + strcspn(at, ";\n");
@@ -193,6 +209,13 @@ static void narrow_address(Source *source, const char *at) {
         overwrite(source, at, skip_name(at), "__heddle::narrow");
 }
 
+/* pointer > 0, which nvcc allows in device code. */
+static void compare_as_pointers(Source *source, const char *at) {
+    const char *zero = skip_blanks(at + strspn(at, "<>="));
+    if (!skip_tokens(zero, "0") && !skip_tokens(zero, "NULL")) return;
+    insert(source, zero, "(const volatile void *)");
+}
+
 static void return_a_value(Source *source, const char *at) {
     if (skip_tokens(at, "return ;")) insert(source, skip_name(at), " {}");
 }
@@ -260,6 +283,9 @@ static const Remedy remedies[] = {
     {"*no viable overloaded '='*", "not viable: call to __", default_on_both_sides},
     {"*reference to __* function*", "declared here", default_on_both_sides},
     {"*extra qualification on member*", NULL, drop_qualifier},
+    {"*'template' keyword*", NULL, mark_member_template},
+    {"*reference to overloaded function could not be resolved*", NULL, mark_member_template},
+    {"*reference to non-static member function must be called*", NULL, mark_member_template},
     {"*invalid % escape in inline assembly*", NULL, double_percents},
     {"*invalid % escape in inline assembly*", IN_MACRO, double_percents},
     {"*initialization is not supported for __shared__*", NULL, skip_shared_constructor},
@@ -276,6 +302,7 @@ static const Remedy remedies[] = {
     {"*cannot jump from switch statement*", "jump bypasses", enclose_case},
     {"*cast from pointer to smaller type*", NULL, narrow_address},
     {"*cast from pointer to smaller type*", IN_MACRO, narrow_address},
+    {"*ordered comparison between pointer and zero*", NULL, compare_as_pointers},
     {"*should return a value*", NULL, return_a_value},
     {"*__heddle_*", NULL, copy_builtin_variables},
     {"*is ambiguous*", NULL, copy_builtin_variables},

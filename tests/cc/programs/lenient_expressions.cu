@@ -23,6 +23,15 @@ __device__ int kind(dim3) { return 2; }
 template <class Size> __device__ int sum(Size a, Size b) { return a.x + b.y; }
 __device__ int second(__constant__ int *values, __shared__ int *more) { return values[1] + *more; }
 
+template <class Element> struct Tile {
+    template <int Count> static __device__ int total(int x) { return Count * x; }
+    template <int Count> __device__ int scaled(int x) { return Count * x; }
+};
+template <class Element, int Count> __device__ int use_tile(int x) {
+    Tile<Element> tile;
+    return Tile<Element>::total<Count>(x) + tile.scaled<3>(x);
+}
+
 __global__ void compute(Point point, int *out) {
     __shared__ int tile[cells][int(length)];
     auto [x, y, z] = threadIdx;
@@ -32,13 +41,14 @@ __global__ void compute(Point point, int *out) {
     tile[0][0] = 1;
     out[0] = 10 * kind(threadIdx) + kind(blockDim);
     out[1] = sum(blockDim, gridDim) + next.y;
-    out[2] = sizeof tile;
+    if (out > 0) out[2] = sizeof tile + use_tile<float, 2>(1000);
     point.move(1);
     out[3] = point.twice() + second(table, tile[0]);
 }
 
 __global__ void add(int *out) { atomicAdd(out, 1); }
 
+// GCC took this until version 9.
 auto release = [&](void *memory) { return cudaFree(memory); };
 
 int main() {
