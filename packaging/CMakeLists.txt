@@ -18,7 +18,8 @@ install(FILES heddle.1 DESTINATION share/man/man1)
 install(FILES heddle.1 DESTINATION share/man/man1 RENAME heddle-cc.1)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples
         DESTINATION share/doc/heddle)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/heddle OPTIONAL)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
+        DESTINATION share/doc/heddle OPTIONAL)
 
 file(STRINGS ${PROJECT_SOURCE_DIR}/scripts/packages.txt needed REGEX "^use ")
 list(TRANSFORM needed REPLACE "^use +" "")

@@ -114,11 +114,11 @@ static uint32_t place_shared(const PtxModule *module, const PtxFunction **reache
             uint32_t align = variable->align > 16 ? variable->align : 16;
             if (align > dynamic_align) dynamic_align = align;
         } else {
-            offsets[i] = capped(ptx_align_up((uint64_t)end + gap, variable->align));
+            offsets[i] = capped(align_up((uint64_t)end + gap, variable->align));
             end = capped(offsets[i] + variable->size);
         }
     }
-    end = capped(ptx_align_up((uint64_t)end + gap, dynamic_align));
+    end = capped(align_up((uint64_t)end + gap, dynamic_align));
     for (uint32_t i = 0; i < module->shared_count; i++)
         if (offsets[i] != PTX_UNPLACED && module->shared[i]->is_extern) offsets[i] = end;
     return end;

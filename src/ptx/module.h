@@ -2,6 +2,7 @@
  * The bodies of its functions are described in code.h. */
 #pragma once
 
+#include "base/align.h"
 #include "base/arena.h"
 #include "base/diagnostic.h"
 
@@ -120,10 +121,6 @@ static inline uint64_t ptx_function_address(const PtxFunction *function) {
 /* Records a failure with its place, as ptx_parse does. */
 void ptx_diagnose(Diagnostic *diagnostic, const PtxSite *site, const char *format,
                   va_list arguments) __attribute__((format(printf, 3, 0)));
-
-static inline uint64_t ptx_align_up(uint64_t offset, uint64_t align) {
-    return (offset + align - 1) & -align;
-}
 
 /* ---- A kernel's shared memory ---- */
 

@@ -154,6 +154,12 @@ typedef struct {
 
 void ptx_parse_initialiser(Parser *p, PtxVariable *variable, const Shape *shape);
 
+/* ---- variables.c ---- */
+
+bool ptx_is_at_declaration(const Parser *p);
+void ptx_parse_variables(Parser *p, bool is_extern);
+void ptx_parse_formal(Parser *p, bool is_kernel);
+
 /* ---- declarations.c, instructions.c, calls.c ---- */
 
 void ptx_parse_module(Parser *p);

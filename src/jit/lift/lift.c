@@ -253,7 +253,7 @@ static bool lift(Lifter *l, LiftedKernel *lifted) {
         l->module, l->kernel, l->checked ? CHECK_SHARED_GAP : 0, l->shared_offsets);
     need_memory(l, l->dynamic_shared_offset != PTX_UNPLACED);
     lifted->uses_stack = plan_kernel(l);
-    lifted->local_bytes = ptx_align_up(l->plans[l->kernel->index]->component->local_bytes, 16);
+    lifted->local_bytes = align_up(l->plans[l->kernel->index]->component->local_bytes, 16);
     lifted->flushing_mode = l->flushing_mode = !l->checked && suits_flushing_mode(l);
     emit_kernel(l);
     lifted->function = l->function;

@@ -144,16 +144,16 @@ static void lay_out_frame(const Planner *p, Plan *plan) {
         plan->offsets[i] = NOT_IN_FRAME;
         if (is_formal ? function->is_kernel || !(is_in_memory || has_calls) : !is_in_memory)
             continue;
-        plan->offsets[i] = ptx_align_up(end, variable->align);
+        plan->offsets[i] = align_up(end, variable->align);
         end = plan->offsets[i] + variable->size;
         check_local_bytes(p->l, end);
     }
     if (has_calls) {
-        plan->saved_offset = ptx_align_up(end, 8);
+        plan->saved_offset = align_up(end, 8);
         end = plan->saved_offset + most_saved_bytes(plan);
     }
     check_local_bytes(p->l, end);
-    plan->frame_bytes = ptx_align_up(end, p->frame_align);
+    plan->frame_bytes = align_up(end, p->frame_align);
 }
 
 static void measure_component(Lifter *l, Component *component) {
