@@ -21,6 +21,7 @@ typedef struct CUmemPoolHandle_st *cudaMemPool_t;
 typedef struct CUgraph_st *cudaGraph_t;
 typedef struct CUgraphNode_st *cudaGraphNode_t;
 typedef struct CUgraphExec_st *cudaGraphExec_t;
+typedef unsigned long long cudaGraphConditionalHandle;
 
 typedef struct cudaArray *cudaArray_t;
 typedef const struct cudaArray *cudaArray_const_t;
@@ -161,6 +162,13 @@ typedef struct cudaLaunchConfig_st {
 #define cudaStreamAttributeAccessPolicyWindow cudaLaunchAttributeAccessPolicyWindow
 #define cudaStreamAttributeSynchronizationPolicy cudaLaunchAttributeSynchronizationPolicy
 #define cudaStreamAttributePriority cudaLaunchAttributePriority
+#define cudaStreamAttributeMemSyncDomain cudaLaunchAttributeMemSyncDomain
+
+#define cudaKernelNodeAttrID cudaLaunchAttributeID
+#define cudaKernelNodeAttrValue cudaLaunchAttributeValue
+#define cudaKernelNodeAttributeAccessPolicyWindow cudaLaunchAttributeAccessPolicyWindow
+#define cudaKernelNodeAttributeCooperative cudaLaunchAttributeCooperative
+#define cudaKernelNodeAttributePriority cudaLaunchAttributePriority
 
 /* Arrays and textures */
 
@@ -212,7 +220,7 @@ typedef struct cudaKernelNodeParams {
     unsigned int sharedMemBytes;
     void **kernelParams;
     void **extra;
-} cudaKernelNodeParams;
+} cudaKernelNodeParams, cudaKernelNodeParamsV2;
 
 typedef struct cudaMemsetParams {
     void *dst;
@@ -220,12 +228,12 @@ typedef struct cudaMemsetParams {
     unsigned int value;
     unsigned int elementSize;
     size_t width, height;
-} cudaMemsetParams;
+} cudaMemsetParams, cudaMemsetParamsV2;
 
 typedef struct cudaHostNodeParams {
     cudaHostFn_t fn;
     void *userData;
-} cudaHostNodeParams;
+} cudaHostNodeParams, cudaHostNodeParamsV2;
 
 typedef struct cudaMemAllocNodeParams {
     cudaMemPoolProps poolProps;
@@ -233,7 +241,20 @@ typedef struct cudaMemAllocNodeParams {
     size_t accessDescCount;
     size_t bytesize;
     void *dptr;
-} cudaMemAllocNodeParams;
+} cudaMemAllocNodeParams, cudaMemAllocNodeParamsV2;
+
+typedef struct cudaMemcpyNodeParams {
+    int flags;
+    int reserved[3];
+    cudaMemcpy3DParms copyParams;
+} cudaMemcpyNodeParams;
+
+typedef struct cudaConditionalNodeParams {
+    cudaGraphConditionalHandle handle;
+    cudaGraphConditionalNodeType type;
+    unsigned int size;
+    cudaGraph_t *phGraph_out;
+} cudaConditionalNodeParams;
 
 typedef struct cudaGraphNodeParams {
     cudaGraphNodeType type;
@@ -243,11 +264,7 @@ typedef struct cudaGraphNodeParams {
 #if !defined(__cplusplus) || __cplusplus >= 201103L
         cudaKernelNodeParams kernel;
 #endif
-        struct {
-            int flags;
-            int reserved[3];
-            cudaMemcpy3DParms copyParams;
-        } memcpy;
+        cudaMemcpyNodeParams memcpy;
         cudaMemsetParams memset;
         cudaHostNodeParams host;
         struct {
@@ -261,6 +278,7 @@ typedef struct cudaGraphNodeParams {
         struct {
             void *dptr;
         } free;
+        cudaConditionalNodeParams conditional;
     };
     long long reserved2;
 } cudaGraphNodeParams;
@@ -269,6 +287,13 @@ typedef struct cudaGraphEdgeData_st {
     unsigned char from_port, to_port, type;
     unsigned char reserved[5];
 } cudaGraphEdgeData;
+
+typedef struct cudaGraphInstantiateParams_st {
+    unsigned long long flags;
+    cudaStream_t uploadStream;
+    cudaGraphNode_t errNode_out;
+    cudaGraphInstantiateResult result_out;
+} cudaGraphInstantiateParams;
 
 typedef struct cudaGraphExecUpdateResultInfo_st {
     cudaGraphExecUpdateResult result;

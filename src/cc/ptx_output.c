@@ -64,7 +64,8 @@ static const char *declared_name(const char *at) {
 }
 
 static bool all_is_defined(const char *ptx) {
-    Words from_the_driver = words_split("vprintf malloc free __assertfail __heddle_check", " ");
+    Words from_the_driver =
+        words_split("vprintf malloc free __assertfail cudaGraphSetConditional __heddle_check", " ");
     Words for_launching = words_split(
         "cudaGetParameterBuffer cudaLaunchDevice __cudaDeviceSynchronizeDeprecationAvoidance", " ");
     bool defined = true;

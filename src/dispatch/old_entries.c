@@ -62,6 +62,11 @@ static CUresult old_update_capture(CUstream stream, CUgraphNode *dependencies, s
     return driver.cuStreamUpdateCaptureDependencies(stream, dependencies, NULL, count, flags);
 }
 
+static CUresult old_add_node(CUgraphNode *node, CUgraph graph, const CUgraphNode *dependencies,
+                             size_t count, CUgraphNodeParams *params) {
+    return driver.cuGraphAddNode(node, graph, dependencies, NULL, count, params);
+}
+
 static CUresult old_add_kernel_node(CUgraphNode *node, CUgraph graph,
                                     const CUgraphNode *dependencies, size_t count,
                                     const void *old) {

@@ -172,7 +172,7 @@ CUresult cpu_cuStreamUpdateCaptureDependencies(CUstream handle, CUgraphNode *nod
 
 static void close_capture(Capture *capture, bool keep_graph) {
     VEC_EACH (stream, &capture->streams) (*stream)->capture = NULL;
-    capture->graph->is_borrowed = false;
+    capture->graph->is_captured = false;
     if (!keep_graph && capture->owns_graph) object_destroy(&capture->graph->object);
     LIST_REMOVE(capture, link);
     VEC_FREE(&capture->streams);
@@ -189,6 +189,13 @@ void capture_abandon(Stream *stream) {
         if (*member == stream) *member = capture->streams.items[--capture->streams.count];
 }
 
+void capture_abandon_graph(const Graph *graph) {
+    Capture *capture;
+    LIST_FOREACH (capture, &captures, link)
+        if (capture->graph == graph) break;
+    if (capture) close_capture(capture, true);
+}
+
 /* With no graph given, it makes one. */
 static CUresult begin_capture(CUstream handle, Graph *graph, const CUgraphNode *after, size_t count,
                               CUstreamCaptureMode mode) {
@@ -197,7 +204,7 @@ static CUresult begin_capture(CUstream handle, Graph *graph, const CUgraphNode *
     REQUIRE(mode <= CU_STREAM_CAPTURE_MODE_RELAXED);
     if (stream == stream->object.context->legacy_stream)
         return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
-    if (stream->capture || (graph && graph->is_borrowed)) return CUDA_ERROR_ILLEGAL_STATE;
+    if (stream->capture || (graph && graph->is_captured)) return CUDA_ERROR_ILLEGAL_STATE;
     Capture *capture = malloc(sizeof *capture);
     NEED_MEMORY(capture);
     *capture = (Capture){.id = ++last_id,
@@ -210,7 +217,7 @@ static CUresult begin_capture(CUstream handle, Graph *graph, const CUgraphNode *
         free(capture);
         return CUDA_ERROR_OUT_OF_MEMORY;
     }
-    capture->graph->is_borrowed = true;
+    capture->graph->is_captured = true;
     LIST_INSERT_HEAD(&captures, capture, link);
     CUresult status = enlist(capture, stream);
     if (status == CUDA_SUCCESS) status = add_handles(&stream->captured_tails, after, count);

@@ -10,6 +10,8 @@ CUresult capture_record_event(Stream *stream, Event *event);
 CUresult capture_wait_event(Stream *stream, const Event *event);
 /* The stream is going. */
 void capture_abandon(Stream *stream);
+/* So is the graph that is being captured into, with its parent. */
+void capture_abandon_graph(const Graph *graph);
 
 /* Spoils the capture, and returns `reason`. */
 CUresult capture_invalidate(Capture *capture, CUresult reason);

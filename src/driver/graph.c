@@ -1,79 +1,49 @@
 /* The structure of a graph: its nodes and edges, whatever the nodes do. */
 #include "driver/graph.h"
 
-#include "driver/allocation.h"
-#include "driver/event.h"
+#include "driver/capture.h"
 
 #include <string.h>
 
-CUresult graph_prepare(const Operation *operation, Context *context, Command **command) {
-    switch (operation->type) {
-    case CU_GRAPH_NODE_TYPE_KERNEL: return launch_prepare(operation, context, command);
-    case CU_GRAPH_NODE_TYPE_MEMCPY: return copy_prepare(&operation->copy, context, command);
-    case CU_GRAPH_NODE_TYPE_MEMSET: return fill_prepare(&operation->fill, context, command);
-    default: return host_function_prepare(&operation->host, context, command);
-    }
-}
-
-static bool is_memory_operation(const Operation *operation) {
-    return operation->type == CU_GRAPH_NODE_TYPE_MEM_ALLOC ||
-           operation->type == CU_GRAPH_NODE_TYPE_MEM_FREE;
-}
-
-bool graph_has_memory_nodes(const Graph *graph) {
+bool graph_is_unique(const Graph *graph) {
     VEC_EACH (node, &graph->nodes)
-        if (is_memory_operation(&(*node)->operation)) return true;
+        if (operation_memory(&(*node)->operation)) return true;
     return false;
 }
 
-static CUresult keep_operation(Operation *operation) {
-    Context *context = object_find(operation->context, &ContextClass);
-    if (operation->context && !context) return CUDA_ERROR_INVALID_CONTEXT;
-    if (operation->type <= CU_GRAPH_NODE_TYPE_HOST) TRY(graph_prepare(operation, context, NULL));
-    switch (operation->type) {
-    case CU_GRAPH_NODE_TYPE_KERNEL: return launch_keep_arguments(&operation->kernel, context);
-    case CU_GRAPH_NODE_TYPE_GRAPH:
-        if (graph_has_memory_nodes(operation->child)) return CUDA_ERROR_NOT_SUPPORTED;
-        TRY(graph_clone(operation->child, &operation->child));
-        operation->child->is_borrowed = true;
-        break;
-    case CU_GRAPH_NODE_TYPE_WAIT_EVENT:
-    case CU_GRAPH_NODE_TYPE_EVENT_RECORD:
-        REQUIRE(object_find(operation->event, &EventClass));
-        break;
-    case CU_GRAPH_NODE_TYPE_MEM_ALLOC:
-    case CU_GRAPH_NODE_TYPE_MEM_FREE: allocation_hold(operation->allocation); break;
-    default: break;
+static bool has_memory_nodes(const Graph *graph) {
+    VEC_EACH (node, &graph->nodes) {
+        CUgraphNodeType type = (*node)->operation.type;
+        if (type == CU_GRAPH_NODE_TYPE_MEM_ALLOC || type == CU_GRAPH_NODE_TYPE_MEM_FREE)
+            return true;
     }
-    return CUDA_SUCCESS;
-}
-
-static void release_operation(Operation *operation) {
-    if (operation->type == CU_GRAPH_NODE_TYPE_KERNEL) free(operation->kernel.kernelParams);
-    if (operation->type == CU_GRAPH_NODE_TYPE_GRAPH) object_destroy(&operation->child->object);
-    if (is_memory_operation(operation)) allocation_drop(operation->allocation);
+    return false;
 }
 
 CUresult graph_set_operation(Node *node, const Operation *operation) {
-    Operation kept = *operation;
+    Operation kept;
+    TRY(operation_keep(operation, &kept));
     kept.is_cooperative |= node->operation.is_cooperative;
     if (checker && !kept.site) kept.site = checker->call_site();
-    TRY(keep_operation(&kept));
-    release_operation(&node->operation);
+    operation_release(&node->operation);
     node->operation = kept;
     return CUDA_SUCCESS;
 }
 
 static void destroy_node(Object *object) {
     Node *node = (Node *)object;
-    release_operation(&node->operation);
+    operation_release(&node->operation);
     VEC_FREE(&node->dependencies);
+    VEC_FREE(&node->bodies);
     free(node);
 }
 
 static void destroy_graph(Object *object) {
     Graph *graph = (Graph *)object;
+    if (graph->is_captured) capture_abandon_graph(graph);
     VEC_EACH (node, &graph->nodes) object_destroy(&(*node)->object);
+    VEC_EACH (condition, &graph->conditions) object_destroy(*condition);
+    VEC_FREE(&graph->conditions);
     VEC_FREE(&graph->nodes);
     VEC_FREE(&graph->order);
     free(graph);
@@ -134,6 +104,9 @@ static CUresult copy_nodes(const Graph *graph, Graph *clone) {
         Node *copy, *node = graph->nodes.items[i];
         TRY(graph_add(clone, &node->operation, NULL, 0, &copy));
         copy->original = node->object.handle;
+        copy->is_disabled = node->is_disabled;
+        copy->priority = node->priority;
+        copy->access_policy = node->access_policy;
     }
     VEC_EACH (copy, &clone->nodes)
         VEC_EACH (dependency, &graph->nodes.items[(*copy)->index]->dependencies)
@@ -166,8 +139,7 @@ static CUresult place_in_order(Node *node, Visit *visits) {
         if (visit->next_dependency == node->dependencies.count) {
             visit->state = PLACED;
             NEED_MEMORY(VEC_PUSH(&node->graph->order, node));
-            if (node->operation.type == CU_GRAPH_NODE_TYPE_GRAPH)
-                TRY(graph_sort(node->operation.child));
+            VEC_EACH (child, &node->operation.children) TRY(graph_sort(*child));
             node = visit->came_from;
             continue;
         }
@@ -206,7 +178,7 @@ CUresult cpu_cuGraphCreate(CUgraph *result, unsigned flags) {
 CUresult cpu_cuGraphDestroy(CUgraph handle) {
     ENTER_DRIVER();
     FIND(Graph, graph, handle);
-    if (graph->is_borrowed) return CUDA_ERROR_ILLEGAL_STATE;
+    if (graph->is_borrowed || graph->is_captured) return CUDA_ERROR_ILLEGAL_STATE;
     object_destroy(&graph->object);
     return CUDA_SUCCESS;
 }
@@ -215,7 +187,7 @@ CUresult cpu_cuGraphClone(CUgraph *result, CUgraph handle) {
     ENTER_DRIVER();
     FIND(Graph, graph, handle);
     REQUIRE(result);
-    if (graph_has_memory_nodes(graph)) return CUDA_ERROR_NOT_SUPPORTED;
+    if (graph_is_unique(graph)) return CUDA_ERROR_NOT_SUPPORTED;
     Graph *clone;
     TRY(graph_clone(graph, &clone));
     *result = clone->object.handle;
@@ -226,7 +198,7 @@ CUresult cpu_cuGraphDestroyNode(CUgraphNode handle) {
     ENTER_DRIVER();
     FIND(Node, node, handle);
     Graph *graph = node->graph;
-    if (graph_has_memory_nodes(graph)) return CUDA_ERROR_NOT_SUPPORTED;
+    if (has_memory_nodes(graph)) return CUDA_ERROR_NOT_SUPPORTED;
     remove_from(&graph->nodes, node);
     VEC_EACH (other, &graph->nodes) {
         remove_from(&(*other)->dependencies, node);
@@ -236,7 +208,6 @@ CUresult cpu_cuGraphDestroyNode(CUgraphNode handle) {
     return CUDA_SUCCESS;
 }
 
-/* An edge's data can only allow its nodes to overlap, so every edge is kept as a whole one. */
 static CUresult change_edges(CUgraph handle, const CUgraphNode *from, const CUgraphNode *to,
                              size_t count, bool add) {
     ENTER_DRIVER();

@@ -17,6 +17,7 @@ static const char *const type_names[] = {
     [CU_GRAPH_NODE_TYPE_EVENT_RECORD] = "event record",
     [CU_GRAPH_NODE_TYPE_MEM_ALLOC] = "allocation",
     [CU_GRAPH_NODE_TYPE_MEM_FREE] = "free",
+    [CU_GRAPH_NODE_TYPE_CONDITIONAL] = "conditional",
 };
 
 /* A PTX name has no character that a label must escape. */
@@ -48,11 +49,12 @@ static void draw_nodes(Text *text, const Graph *graph) {
         VEC_EACH (dependency, &node->dependencies)
             text_printf(text, "n%" PRIu64 " -> n%" PRIu64 ";\n", (*dependency)->object.number,
                         number);
-        if (node->operation.type != CU_GRAPH_NODE_TYPE_GRAPH) continue;
-        text_printf(text, "subgraph cluster%" PRIu64 " {\nlabel=\"child graph %zu\";\n", number,
-                    node->index);
-        draw_nodes(text, node->operation.child);
-        text_add(text, "}\n");
+        VEC_EACH (child, &node->operation.children) {
+            text_printf(text, "subgraph cluster%" PRIu64 " {\nlabel=\"child graph %zu\";\n",
+                        (*child)->object.number, node->index);
+            draw_nodes(text, *child);
+            text_add(text, "}\n");
+        }
     }
 }
 

@@ -10,132 +10,102 @@ static CUresult place_in_context(CUcontext handle, Operation *operation) {
     return CUDA_SUCCESS;
 }
 
-CUresult graph_kernel_operation(const CUDA_KERNEL_NODE_PARAMS *kernel, Operation *operation) {
-    REQUIRE(kernel);
-    *operation = (Operation){CU_GRAPH_NODE_TYPE_KERNEL, .kernel = *kernel};
+static CUresult describe_kernel(const CUDA_KERNEL_NODE_PARAMS *kernel, Operation *operation) {
+    operation->kernel = *kernel;
     Function *function = object_find(kernel->func, &FunctionClass);
     if (function)
         return place_in_context(function->module->object.context->object.handle, operation);
     return place_in_context(kernel->func ? NULL : kernel->ctx, operation);
 }
 
-CUresult graph_copy_operation(const CUDA_MEMCPY3D *copy, CUcontext context, Operation *operation) {
-    REQUIRE(copy);
-    *operation = (Operation){CU_GRAPH_NODE_TYPE_MEMCPY, .copy = *copy};
-    return place_in_context(context, operation);
-}
-
-CUresult graph_fill_operation(const CUDA_MEMSET_NODE_PARAMS *fill, CUcontext context,
-                              Operation *operation) {
-    REQUIRE(fill);
-    *operation = (Operation){CU_GRAPH_NODE_TYPE_MEMSET, .fill = *fill};
-    return place_in_context(context, operation);
-}
-
-CUresult graph_host_operation(const CUDA_HOST_NODE_PARAMS *host, Operation *operation) {
-    REQUIRE(host);
-    *operation = (Operation){CU_GRAPH_NODE_TYPE_HOST, .host = *host};
-    return CUDA_SUCCESS;
+/* For the kinds of node that can be changed. The operation may point to `child`. */
+static CUresult describe(const CUgraphNodeParams *params, Operation *operation, Graph **child) {
+    const CUDA_MEMSET_NODE_PARAMS_v2 *fill = &params->memset;
+    switch (params->type) {
+    case CU_GRAPH_NODE_TYPE_KERNEL: return describe_kernel(&params->kernel, operation);
+    case CU_GRAPH_NODE_TYPE_MEMCPY:
+        operation->copy = params->memcpy.copyParams;
+        return place_in_context(params->memcpy.copyCtx, operation);
+    case CU_GRAPH_NODE_TYPE_MEMSET:
+        operation->fill = (CUDA_MEMSET_NODE_PARAMS){fill->dst,         fill->pitch, fill->value,
+                                                    fill->elementSize, fill->width, fill->height};
+        return place_in_context(fill->ctx, operation);
+    case CU_GRAPH_NODE_TYPE_HOST: operation->host = params->host; return CUDA_SUCCESS;
+    case CU_GRAPH_NODE_TYPE_GRAPH:
+        *operation = (Operation){params->type, .children = {child, 1, 1}};
+        REQUIRE(*child = object_find(params->graph.graph, &GraphClass));
+        return CUDA_SUCCESS;
+    case CU_GRAPH_NODE_TYPE_EMPTY: return CUDA_SUCCESS;
+    case CU_GRAPH_NODE_TYPE_WAIT_EVENT:
+    case CU_GRAPH_NODE_TYPE_EVENT_RECORD:
+        operation->event = params->eventWait.event;
+        return CUDA_SUCCESS;
+    case CU_GRAPH_NODE_TYPE_EXT_SEMAS_SIGNAL:
+    case CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT: return call_refuse("external semaphores");
+    case CU_GRAPH_NODE_TYPE_BATCH_MEM_OP: return call_refuse("memory operations in a graph");
+    default: return CUDA_ERROR_INVALID_VALUE;
+    }
 }
 
 /* ---- Adding ---- */
 
-static CUresult add(CUgraphNode *result, CUgraph handle, const CUgraphNode *after, size_t count,
-                    const Operation *operation) {
-    FIND(Graph, graph, handle);
-    REQUIRE(result);
-    Node *node;
-    TRY(graph_add(graph, operation, after, count, &node));
-    *result = node->object.handle;
-    return CUDA_SUCCESS;
-}
-
-CUresult cpu_cuGraphAddEmptyNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-                                 size_t count) {
-    ENTER_DRIVER();
-    return add(node, graph, after, count, &(Operation){.type = CU_GRAPH_NODE_TYPE_EMPTY});
-}
-
-CUresult cpu_cuGraphAddKernelNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-                                  size_t count, const CUDA_KERNEL_NODE_PARAMS *kernel) {
-    ENTER_DRIVER();
-    Operation operation;
-    TRY(graph_kernel_operation(kernel, &operation));
-    return add(node, graph, after, count, &operation);
-}
-
-CUresult cpu_cuGraphAddMemcpyNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-                                  size_t count, const CUDA_MEMCPY3D *copy, CUcontext context) {
-    ENTER_DRIVER();
-    Operation operation;
-    TRY(graph_copy_operation(copy, context, &operation));
-    return add(node, graph, after, count, &operation);
-}
-
-CUresult cpu_cuGraphAddMemsetNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-                                  size_t count, const CUDA_MEMSET_NODE_PARAMS *fill,
-                                  CUcontext context) {
-    ENTER_DRIVER();
-    Operation operation;
-    TRY(graph_fill_operation(fill, context, &operation));
-    return add(node, graph, after, count, &operation);
-}
-
-CUresult cpu_cuGraphAddHostNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-                                size_t count, const CUDA_HOST_NODE_PARAMS *host) {
-    ENTER_DRIVER();
-    Operation operation;
-    TRY(graph_host_operation(host, &operation));
-    return add(node, graph, after, count, &operation);
-}
-
-CUresult cpu_cuGraphAddChildGraphNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-                                      size_t count, CUgraph child_handle) {
-    ENTER_DRIVER();
-    FIND(Graph, child, child_handle);
-    return add(node, graph, after, count, &(Operation){CU_GRAPH_NODE_TYPE_GRAPH, .child = child});
-}
-
-CUresult cpu_cuGraphAddEventRecordNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-                                       size_t count, CUevent event) {
-    ENTER_DRIVER();
-    return add(node, graph, after, count,
-               &(Operation){CU_GRAPH_NODE_TYPE_EVENT_RECORD, .event = event});
-}
-
-CUresult cpu_cuGraphAddEventWaitNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-                                     size_t count, CUevent event) {
-    ENTER_DRIVER();
-    return add(node, graph, after, count,
-               &(Operation){CU_GRAPH_NODE_TYPE_WAIT_EVENT, .event = event});
-}
-
-CUresult cpu_cuGraphAddMemAllocNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-                                    size_t count, CUDA_MEM_ALLOC_NODE_PARAMS *params) {
-    ENTER_DRIVER();
+static CUresult make_allocation(CUDA_MEM_ALLOC_NODE_PARAMS *params, Allocation **allocation) {
     Device *device;
-    Operation operation = {.type = CU_GRAPH_NODE_TYPE_MEM_ALLOC};
-    REQUIRE(params && params->bytesize);
+    REQUIRE(params->bytesize);
     TRY(device_of_location(params->poolProps.location, &device));
     if (params->accessDescCount)
         TRY(device_grant(device, params->accessDescs, params->accessDescCount));
-    TRY(allocation_create_for_graph(device, params->bytesize, &operation.allocation));
-    CUresult status = add(node, graph, after, count, &operation);
-    if (status == CUDA_SUCCESS) params->dptr = operation.allocation->address;
-    allocation_drop(operation.allocation);
-    return status;
+    TRY(allocation_create_for_graph(device, params->bytesize, allocation));
+    params->dptr = (*allocation)->address;
+    return CUDA_SUCCESS;
 }
 
-CUresult cpu_cuGraphAddMemFreeNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-                                   size_t count, CUdeviceptr address) {
+CUresult cpu_cuGraphAddNode(CUgraphNode *result, CUgraph handle, const CUgraphNode *after,
+                            const CUgraphEdgeData *edges, size_t count, CUgraphNodeParams *params) {
+    (void)edges;
     ENTER_DRIVER();
-    Allocation *allocation = allocation_of_graph(address);
-    REQUIRE(allocation && allocation->address == address);
-    return add(node, graph, after, count,
-               &(Operation){CU_GRAPH_NODE_TYPE_MEM_FREE, .allocation = allocation});
+    FIND(Graph, graph, handle);
+    REQUIRE(result && params);
+    Operation operation = {.type = params->type};
+    Graph *child;
+    switch (params->type) {
+    case CU_GRAPH_NODE_TYPE_MEM_ALLOC:
+        TRY(make_allocation(&params->alloc, &operation.allocation));
+        break;
+    case CU_GRAPH_NODE_TYPE_MEM_FREE:
+        operation.allocation = allocation_of_graph(params->free.dptr);
+        REQUIRE(operation.allocation && operation.allocation->address == params->free.dptr);
+        break;
+    case CU_GRAPH_NODE_TYPE_CONDITIONAL:
+        TRY(condition_describe(&params->conditional, &operation));
+        break;
+    default: TRY(describe(params, &operation, &child));
+    }
+    Node *node;
+    CUresult status = graph_add(graph, &operation, after, count, &node);
+    if (params->type == CU_GRAPH_NODE_TYPE_MEM_ALLOC) allocation_drop(operation.allocation);
+    TRY(status);
+    *result = node->object.handle;
+    if (params->type != CU_GRAPH_NODE_TYPE_CONDITIONAL) return CUDA_SUCCESS;
+    return condition_add_bodies(node, &params->conditional);
 }
 
 /* ---- Reading and changing ---- */
+
+CUresult graph_set_params(Node *node, const CUgraphNodeParams *params) {
+    Operation operation = {.type = params->type};
+    Graph *child;
+    REQUIRE(params->type == node->operation.type);
+    TRY(describe(params, &operation, &child));
+    return graph_set_operation(node, &operation);
+}
+
+CUresult cpu_cuGraphNodeSetParams(CUgraphNode handle, CUgraphNodeParams *params) {
+    ENTER_DRIVER();
+    FIND(Node, node, handle);
+    REQUIRE(params);
+    return graph_set_params(node, params);
+}
 
 CUresult cpu_cuGraphNodeGetType(CUgraphNode handle, CUgraphNodeType *type) {
     ENTER_DRIVER();
@@ -154,7 +124,7 @@ CUresult cpu_cuGraphNodeGetType(CUgraphNode handle, CUgraphNodeType *type) {
     return CUDA_SUCCESS
 
 CUresult cpu_cuGraphChildGraphNodeGetGraph(CUgraphNode handle, CUgraph *graph) {
-    GIVE_OF_NODE(handle, GRAPH, graph, child->object.handle);
+    GIVE_OF_NODE(handle, GRAPH, graph, children.items[0]->object.handle);
 }
 
 CUresult cpu_cuGraphKernelNodeGetParams(CUgraphNode handle, CUDA_KERNEL_NODE_PARAMS *kernel) {
@@ -173,38 +143,65 @@ CUresult cpu_cuGraphHostNodeGetParams(CUgraphNode handle, CUDA_HOST_NODE_PARAMS 
     GIVE_OF_NODE(handle, HOST, host, host);
 }
 
-static CUresult change(CUgraphNode handle, const Operation *operation) {
+CUresult cpu_cuGraphEventRecordNodeGetEvent(CUgraphNode handle, CUevent *event) {
+    GIVE_OF_NODE(handle, EVENT_RECORD, event, event);
+}
+
+CUresult cpu_cuGraphEventWaitNodeGetEvent(CUgraphNode handle, CUevent *event) {
+    GIVE_OF_NODE(handle, WAIT_EVENT, event, event);
+}
+
+CUresult cpu_cuGraphMemFreeNodeGetParams(CUgraphNode handle, CUdeviceptr *address) {
+    GIVE_OF_NODE(handle, MEM_FREE, address, allocation->address);
+}
+
+CUresult cpu_cuGraphMemAllocNodeGetParams(CUgraphNode handle, CUDA_MEM_ALLOC_NODE_PARAMS *params) {
+    ENTER_DRIVER();
     FIND(Node, node, handle);
-    REQUIRE(node->operation.type == operation->type);
-    return graph_set_operation(node, operation);
+    REQUIRE(params && node->operation.type == CU_GRAPH_NODE_TYPE_MEM_ALLOC);
+    const Allocation *allocation = node->operation.allocation;
+    *params = (CUDA_MEM_ALLOC_NODE_PARAMS){
+        .poolProps = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
+                      .location = {CU_MEM_LOCATION_TYPE_DEVICE, allocation->device->ordinal}},
+        .bytesize = allocation->size,
+        .dptr = allocation->address};
+    return CUDA_SUCCESS;
 }
 
-CUresult cpu_cuGraphKernelNodeSetParams(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *kernel) {
+CUresult cpu_cuGraphKernelNodeGetAttribute(CUgraphNode handle, CUkernelNodeAttrID attribute,
+                                           CUkernelNodeAttrValue *value) {
     ENTER_DRIVER();
-    Operation operation;
-    TRY(graph_kernel_operation(kernel, &operation));
-    return change(node, &operation);
+    FIND(Node, node, handle);
+    REQUIRE(value && node->operation.type == CU_GRAPH_NODE_TYPE_KERNEL);
+    switch (attribute) {
+    case CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW:
+        value->accessPolicyWindow = node->access_policy;
+        break;
+    case CU_LAUNCH_ATTRIBUTE_COOPERATIVE:
+        value->cooperative = node->operation.is_cooperative;
+        break;
+    case CU_LAUNCH_ATTRIBUTE_PRIORITY: value->priority = node->priority; break;
+    default: return call_refuse("that attribute of a kernel node");
+    }
+    return CUDA_SUCCESS;
 }
 
-CUresult cpu_cuGraphMemcpyNodeSetParams(CUgraphNode node, const CUDA_MEMCPY3D *copy) {
+CUresult cpu_cuGraphKernelNodeSetAttribute(CUgraphNode handle, CUkernelNodeAttrID attribute,
+                                           const CUkernelNodeAttrValue *value) {
     ENTER_DRIVER();
-    Operation operation;
-    TRY(graph_copy_operation(copy, NULL, &operation));
-    return change(node, &operation);
-}
-
-CUresult cpu_cuGraphMemsetNodeSetParams(CUgraphNode node, const CUDA_MEMSET_NODE_PARAMS *fill) {
-    ENTER_DRIVER();
-    Operation operation;
-    TRY(graph_fill_operation(fill, NULL, &operation));
-    return change(node, &operation);
-}
-
-CUresult cpu_cuGraphHostNodeSetParams(CUgraphNode node, const CUDA_HOST_NODE_PARAMS *host) {
-    ENTER_DRIVER();
-    Operation operation;
-    TRY(graph_host_operation(host, &operation));
-    return change(node, &operation);
+    FIND(Node, node, handle);
+    REQUIRE(value && node->operation.type == CU_GRAPH_NODE_TYPE_KERNEL);
+    switch (attribute) {
+    case CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW:
+        node->access_policy = value->accessPolicyWindow;
+        break;
+    case CU_LAUNCH_ATTRIBUTE_COOPERATIVE:
+        node->operation.is_cooperative = value->cooperative;
+        break;
+    case CU_LAUNCH_ATTRIBUTE_PRIORITY: node->priority = value->priority; break;
+    default: return call_refuse("that attribute of a kernel node");
+    }
+    return CUDA_SUCCESS;
 }
 
 /* ---- The memory of allocation nodes ---- */
@@ -225,5 +222,16 @@ CUresult cpu_cuDeviceGetGraphMemAttribute(CUdevice ordinal, CUgraphMem_attribute
     bool wants_most = attribute == CU_GRAPH_MEM_ATTR_USED_MEM_HIGH ||
                       attribute == CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH;
     *(cuuint64_t *)value = wants_most ? device->most_graph_bytes : device->graph_bytes;
+    return CUDA_SUCCESS;
+}
+
+CUresult cpu_cuDeviceSetGraphMemAttribute(CUdevice ordinal, CUgraphMem_attribute attribute,
+                                          void *value) {
+    ENTER_DRIVER();
+    FIND_DEVICE(device, ordinal);
+    REQUIRE(value && *(cuuint64_t *)value == 0 &&
+            (attribute == CU_GRAPH_MEM_ATTR_USED_MEM_HIGH ||
+             attribute == CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH));
+    device->most_graph_bytes = device->graph_bytes;
     return CUDA_SUCCESS;
 }

@@ -6,6 +6,14 @@
 
 typedef struct Graph Graph;
 
+/* A word that kernels set, and by which a conditional node chooses among its bodies. */
+typedef struct {
+    Allocation *word;
+    bool resets; /* to `initial`, at each launch */
+    uint32_t initial;
+    CUgraphConditionalNodeType type;
+} Condition;
+
 typedef struct {
     CUgraphNodeType type;
     CUcontext context; /* of a kernel, copy or memset; NULL for the launching stream's */
@@ -17,11 +25,20 @@ typedef struct {
         CUDA_MEMSET_NODE_PARAMS fill;
         CUDA_HOST_NODE_PARAMS host;
         CUevent event;
-        Graph *child;
         Allocation *allocation;
+        Condition condition;
     };
+    VEC(Graph *) children; /* a child graph, or a conditional node's bodies */
 } Operation;
 
+/* Checks it, and makes a copy that has its own of all that it points to. */
+CUresult operation_keep(const Operation *operation, Operation *kept);
+void operation_release(Operation *kept);
+/* What an allocation node, a free node or a conditional one holds; else NULL. */
+Allocation *operation_memory(const Operation *operation);
+
+/* Whichever of the four below is for its kind. */
+CUresult operation_prepare(const Operation *operation, Context *context, Command **command);
 /* Each kind checks its arguments, and unless `command` is NULL makes a command with no edges. */
 CUresult launch_prepare(const Operation *launch, Context *context, Command **command);
 CUresult copy_prepare(const CUDA_MEMCPY3D *copy, Context *context, Command **command);

@@ -125,6 +125,9 @@ void block_service(KernelBlock *abi, uint32_t warp, uint32_t service, uint32_t l
     case SERVICE_FREE: serve_free(block, warp, lanes, rows); break;
     case SERVICE_CLOCK: serve_clock(lanes, rows); break;
     case SERVICE_NANOSLEEP: serve_nanosleep(block, lanes, rows); break;
+    case SERVICE_SET_CONDITIONAL:
+        FOR_LANES (lane, lanes) *(_Atomic uint32_t *)window_bytes(rows[0][lane]) = rows[1][lane];
+        break;
     case SERVICE_GRID_WORKSPACE:
         FOR_LANES (lane, lanes) rows[0][lane] = block->launch->grid_workspace;
         break;

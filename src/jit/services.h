@@ -13,7 +13,8 @@ typedef enum {
     SERVICE_CLOCK,     /* () -> (nanoseconds, never falling): %clock64 and %globaltimer */
     SERVICE_NANOSLEEP, /* (nanoseconds) */
 
-    SERVICE_GRID_WORKSPACE, /* () -> (a cooperative launch's workspace, else 0): %envreg1 and 2 */
+    SERVICE_SET_CONDITIONAL, /* (a graph's handle, which is the address of its word; value) */
+    SERVICE_GRID_WORKSPACE,  /* () -> (a cooperative launch's workspace, else 0): %envreg1 and 2 */
     /* (DoubleOp, DoubleRounding, a, b, c) -> (result); the first two are the same in all lanes */
     SERVICE_ROUND_DOUBLE,
 

@@ -51,7 +51,8 @@
 /* The functions that a module may call without defining: id, name, results, arguments. */
 #define PTX_BUILTINS(X) \
     X(VPRINTF, "vprintf", 1, 2) X(ASSERTFAIL, "__assertfail", 0, 5) \
-    X(MALLOC, "malloc", 1, 1) X(FREE, "free", 0, 1) X(CHECK_MARK, "__heddle_check", 0, 5)
+    X(MALLOC, "malloc", 1, 1) X(FREE, "free", 0, 1) X(CHECK_MARK, "__heddle_check", 0, 5) \
+    X(SET_CONDITIONAL, "cudaGraphSetConditional", 0, 2)
 
 typedef enum {
     TYPE_NONE,

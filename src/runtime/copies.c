@@ -53,18 +53,25 @@ cudaError_t heddle_cudaMemcpyPeerAsync(void *dst, int dst_device, const void *sr
 
 /* Device variables */
 
-static CUresult copy_symbol(const void *symbol, size_t offset, void *other, size_t bytes,
-                            cudaMemcpyKind kind, cudaMemcpyKind host_kind, Queue queue) {
+CUresult locate_in_symbol(const void *symbol, size_t offset, size_t bytes, cudaMemcpyKind kind,
+                          cudaMemcpyKind host_kind, void **place) {
     CUdeviceptr address = 0;
     size_t size = 0;
-    if (bytes == 0) return CUDA_SUCCESS;
     CUresult result = registry_variable(symbol, &address, &size);
     if (result != CUDA_SUCCESS) return result;
     if (offset > size || bytes > size - offset) return CUDA_ERROR_INVALID_VALUE;
     if (kind != host_kind && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault)
         return RUNTIME_ERROR(InvalidMemcpyDirection);
+    *place = (void *)(address + offset);
+    return CUDA_SUCCESS;
+}
 
-    void *variable = (void *)(address + offset);
+static CUresult copy_symbol(const void *symbol, size_t offset, void *other, size_t bytes,
+                            cudaMemcpyKind kind, cudaMemcpyKind host_kind, Queue queue) {
+    void *variable = NULL;
+    if (bytes == 0) return CUDA_SUCCESS;
+    CUresult result = locate_in_symbol(symbol, offset, bytes, kind, host_kind, &variable);
+    if (result != CUDA_SUCCESS) return result;
     return host_kind == cudaMemcpyHostToDevice ? copy_linear(variable, other, bytes, kind, queue)
                                                : copy_linear(other, variable, bytes, kind, queue);
 }
@@ -307,11 +314,38 @@ CUresult describe_copy(const cudaMemcpy3DParms *parms, CUDA_MEMCPY3D *copy) {
     return describe_sides(dst, src, extent, parms->kind, copy);
 }
 
-cudaMemcpy3DParms linear_copy(void *dst, const void *src, size_t bytes, cudaMemcpyKind kind) {
-    return (cudaMemcpy3DParms){.srcPtr = {(void *)src, bytes, bytes, 1},
-                               .dstPtr = {dst, bytes, bytes, 1},
-                               .extent = {bytes, 1, 1},
-                               .kind = kind};
+CUresult restate_copy(const CUDA_MEMCPY3D *copy, cudaMemcpy3DParms *parms) {
+    static const cudaMemcpyKind kinds[2][2] = {{cudaMemcpyDeviceToDevice, cudaMemcpyDeviceToHost},
+                                               {cudaMemcpyHostToDevice, cudaMemcpyHostToHost}};
+    if (!parms) return CUDA_ERROR_INVALID_VALUE;
+    CUmemorytype from = copy->srcMemoryType, to = copy->dstMemoryType;
+    CUarray array = from == CU_MEMORYTYPE_ARRAY ? copy->srcArray
+                    : to == CU_MEMORYTYPE_ARRAY ? copy->dstArray
+                                                : NULL;
+    cudaExtent extent;
+    size_t element_bytes = 1;
+    CUresult result =
+        array ? array_shape((cudaArray_t)array, &extent, &element_bytes) : CUDA_SUCCESS;
+    if (result != CUDA_SUCCESS) return result;
+    *parms = (cudaMemcpy3DParms){
+        .extent = {copy->WidthInBytes / element_bytes, copy->Height, copy->Depth},
+        .kind = from == CU_MEMORYTYPE_UNIFIED || to == CU_MEMORYTYPE_UNIFIED
+                    ? cudaMemcpyDefault
+                    : kinds[from == CU_MEMORYTYPE_HOST][to == CU_MEMORYTYPE_HOST]};
+#define FILL(side, type)                                                                           \
+    parms->side##Pos = (cudaPos){copy->side##XInBytes, copy->side##Y, copy->side##Z};              \
+    if ((type) == CU_MEMORYTYPE_ARRAY) {                                                           \
+        parms->side##Array = (cudaArray_t)copy->side##Array;                                       \
+        parms->side##Pos.x /= element_bytes;                                                       \
+    } else                                                                                         \
+        parms->side##Ptr = (cudaPitchedPtr) {                                                      \
+            (type) == CU_MEMORYTYPE_HOST ? (void *)copy->side##Host : (void *)copy->side##Device,  \
+                copy->side##Pitch, 0, copy->side##Height                                           \
+        }
+    FILL(src, from);
+    FILL(dst, to);
+#undef FILL
+    return CUDA_SUCCESS;
 }
 
 static CUresult copy_3d(const cudaMemcpy3DParms *parms, Queue queue) {

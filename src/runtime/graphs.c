@@ -3,6 +3,7 @@
 
 SAME_LAYOUT(cudaGraphEdgeData, CUgraphEdgeData);
 SAME_LAYOUT(cudaGraphExecUpdateResultInfo, CUgraphExecUpdateResultInfo);
+SAME_LAYOUT(cudaGraphInstantiateParams, CUDA_GRAPH_INSTANTIATE_PARAMS);
 
 /* Capturing */
 
@@ -130,6 +131,16 @@ cudaError_t heddle_cudaGraphInstantiateWithFlags(cudaGraphExec_t *exec, cudaGrap
     return IN_CONTEXT(driver.cuGraphInstantiateWithFlags(exec, graph, flags));
 }
 
+cudaError_t heddle_cudaGraphInstantiateWithParams(cudaGraphExec_t *exec, cudaGraph_t graph,
+                                                  cudaGraphInstantiateParams *params) {
+    return IN_CONTEXT(
+        driver.cuGraphInstantiateWithParams(exec, graph, (CUDA_GRAPH_INSTANTIATE_PARAMS *)params));
+}
+
+cudaError_t heddle_cudaGraphExecGetFlags(cudaGraphExec_t exec, unsigned long long *flags) {
+    return IN_CONTEXT(driver.cuGraphExecGetFlags(exec, (cuuint64_t *)flags));
+}
+
 cudaError_t heddle_cudaGraphUpload(cudaGraphExec_t exec, cudaStream_t stream) {
     return IN_CONTEXT(driver.cuGraphUpload(exec, stream));
 }
@@ -164,5 +175,11 @@ cudaError_t heddle_cudaDeviceGraphMemTrim(int device) {
 cudaError_t heddle_cudaDeviceGetGraphMemAttribute(int device, cudaGraphMemAttributeType attribute,
                                                   void *value) {
     return WITH_DEVICE(device, driver.cuDeviceGetGraphMemAttribute(
+                                   device, (CUgraphMem_attribute)attribute, value));
+}
+
+cudaError_t heddle_cudaDeviceSetGraphMemAttribute(int device, cudaGraphMemAttributeType attribute,
+                                                  void *value) {
+    return WITH_DEVICE(device, driver.cuDeviceSetGraphMemAttribute(
                                    device, (CUgraphMem_attribute)attribute, value));
 }

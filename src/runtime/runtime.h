@@ -59,7 +59,10 @@ CUresult current_device(int *device);
 /* copies.c */
 
 CUresult describe_copy(const cudaMemcpy3DParms *parms, CUDA_MEMCPY3D *copy);
-cudaMemcpy3DParms linear_copy(void *dst, const void *src, size_t bytes, cudaMemcpyKind kind);
+CUresult restate_copy(const CUDA_MEMCPY3D *copy, cudaMemcpy3DParms *parms);
+/* For a copy whose other side, if it is the host's, makes it of `host_kind`. */
+CUresult locate_in_symbol(const void *symbol, size_t offset, size_t bytes, cudaMemcpyKind kind,
+                          cudaMemcpyKind host_kind, void **place);
 
 /* arrays.c */
 

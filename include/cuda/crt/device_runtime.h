@@ -1,10 +1,13 @@
-/* Launching from device code is not supported. Older Thrust and CUB name these in code that they
- * never use, so heddle-cc refuses only a call that reaches the PTX. */
+/* The runtime's calls in device code. */
 #pragma once
 
 #include "../cuda_runtime.h"
 
 extern "C" {
+__device__ void cudaGraphSetConditional(cudaGraphConditionalHandle handle, unsigned value);
+
+/* Launching from device code is not supported. Older Thrust and CUB name these in code that they
+ * never use, so heddle-cc refuses only a call that reaches the PTX. */
 __device__ void *cudaGetParameterBuffer(size_t alignment, size_t size);
 __device__ cudaError_t cudaLaunchDevice(void *kernel, void *parameters, dim3 grid, dim3 block,
                                         unsigned shared_bytes, cudaStream_t stream);

@@ -897,6 +897,8 @@ typedef enum CUgraphConditionalNodeType_enum {
     CU_GRAPH_COND_TYPE_SWITCH = 2,
 } CUgraphConditionalNodeType;
 
+#define CU_GRAPH_COND_ASSIGN_DEFAULT 1
+
 typedef enum CUgraphChildGraphNodeOwnership_enum {
     CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE = 0,
     CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE = 1,

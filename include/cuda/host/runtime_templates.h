@@ -111,6 +111,59 @@ template <class T> inline cudaError_t cudaGetSymbolSize(size_t *bytes, const T &
     return ::cudaGetSymbolSize(bytes, __heddle_symbol(symbol));
 }
 
+template <class T>
+inline cudaError_t cudaGraphAddMemcpyNodeToSymbol(cudaGraphNode_t *node, cudaGraph_t graph,
+                                                  const cudaGraphNode_t *dependencies, size_t count,
+                                                  const T &symbol, const void *src, size_t bytes,
+                                                  size_t offset, cudaMemcpyKind kind) {
+    return ::cudaGraphAddMemcpyNodeToSymbol(node, graph, dependencies, count,
+                                            __heddle_symbol(symbol), src, bytes, offset, kind);
+}
+
+template <class T>
+inline cudaError_t cudaGraphAddMemcpyNodeFromSymbol(cudaGraphNode_t *node, cudaGraph_t graph,
+                                                    const cudaGraphNode_t *dependencies,
+                                                    size_t count, void *dst, const T &symbol,
+                                                    size_t bytes, size_t offset,
+                                                    cudaMemcpyKind kind) {
+    return ::cudaGraphAddMemcpyNodeFromSymbol(node, graph, dependencies, count, dst,
+                                              __heddle_symbol(symbol), bytes, offset, kind);
+}
+
+template <class T>
+inline cudaError_t cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t node, const T &symbol,
+                                                        const void *src, size_t bytes,
+                                                        size_t offset, cudaMemcpyKind kind) {
+    return ::cudaGraphMemcpyNodeSetParamsToSymbol(node, __heddle_symbol(symbol), src, bytes, offset,
+                                                  kind);
+}
+
+template <class T>
+inline cudaError_t cudaGraphMemcpyNodeSetParamsFromSymbol(cudaGraphNode_t node, void *dst,
+                                                          const T &symbol, size_t bytes,
+                                                          size_t offset, cudaMemcpyKind kind) {
+    return ::cudaGraphMemcpyNodeSetParamsFromSymbol(node, dst, __heddle_symbol(symbol), bytes,
+                                                    offset, kind);
+}
+
+template <class T>
+inline cudaError_t cudaGraphExecMemcpyNodeSetParamsToSymbol(cudaGraphExec_t exec,
+                                                            cudaGraphNode_t node, const T &symbol,
+                                                            const void *src, size_t bytes,
+                                                            size_t offset, cudaMemcpyKind kind) {
+    return ::cudaGraphExecMemcpyNodeSetParamsToSymbol(exec, node, __heddle_symbol(symbol), src,
+                                                      bytes, offset, kind);
+}
+
+template <class T>
+inline cudaError_t cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t exec,
+                                                              cudaGraphNode_t node, void *dst,
+                                                              const T &symbol, size_t bytes,
+                                                              size_t offset, cudaMemcpyKind kind) {
+    return ::cudaGraphExecMemcpyNodeSetParamsFromSymbol(exec, node, dst, __heddle_symbol(symbol),
+                                                        bytes, offset, kind);
+}
+
 /* Kernels */
 
 template <class T>

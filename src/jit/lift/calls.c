@@ -254,6 +254,7 @@ static void call_builtin(Lifter *l, const PtxFunction *function) {
                                        [BUILTIN_ASSERTFAIL] = SERVICE_ASSERT,
                                        [BUILTIN_MALLOC] = SERVICE_MALLOC,
                                        [BUILTIN_FREE] = SERVICE_FREE,
+                                       [BUILTIN_SET_CONDITIONAL] = SERVICE_SET_CONDITIONAL,
                                        [BUILTIN_CHECK_MARK] = SERVICE_CHECK_MARK};
     if (ptx_builtin(function) == BUILTIN_CHECK_MARK && !l->checked) return;
     Value arguments[SERVICE_ROWS] = {0}, result;
