@@ -93,6 +93,9 @@ cudaError_t cudaMemAdvise(const void *pointer, size_t bytes, cudaMemoryAdvise ad
 cudaError_t cudaMemRangeGetAttribute(void *value, size_t valueBytes,
                                      cudaMemRangeAttribute attribute, const void *pointer,
                                      size_t bytes);
+cudaError_t cudaMemRangeGetAttributes(void **values, size_t *valueBytes,
+                                      cudaMemRangeAttribute *attributes, size_t count,
+                                      const void *pointer, size_t bytes);
 cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t *handle, void *pointer);
 cudaError_t cudaIpcOpenMemHandle(void **pointer, cudaIpcMemHandle_t handle, unsigned int flags);
 cudaError_t cudaIpcCloseMemHandle(void *pointer);
@@ -112,6 +115,8 @@ cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t keptBytes);
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void *value);
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void *value);
 cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc *access, size_t count);
+cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags *flags, cudaMemPool_t pool,
+                                 cudaMemLocation *location);
 
 /* Copying and setting */
 

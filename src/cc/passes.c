@@ -118,6 +118,8 @@ static void add_device_flags(Words *command, const Options *options) {
               "-Qunused-arguments");
     /* See float_casts.h. A store through a null pointer must fault, where LLVM would drop it. */
     WORDS_ADD(command, "-fno-strict-float-cast-overflow", "-fno-delete-null-pointer-checks");
+    /* Or a malloc that is only tested and freed would be taken to succeed. */
+    WORDS_ADD(command, "-fno-builtin-malloc", "-fno-builtin-free");
     if (options->flush_subnormals) WORDS_ADD(command, "-fgpu-flush-denormals-to-zero");
     if (!options->fuse_multiply_add) WORDS_ADD(command, "-ffp-contract=off");
     if (uses_openmp(options)) WORDS_ADD(command, "-D_OPENMP=201511");

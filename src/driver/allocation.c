@@ -54,7 +54,7 @@ void allocation_announce(const Allocation *allocation) {
                            .size = allocation->size,
                            .memory = kinds[allocation->kind],
                            .variable = allocation->variable,
-                           .is_defined = !is_fresh,
+                           .is_defined = !is_fresh || allocation->shared,
                            .must_be_freed = is_fresh && allocation->owner != OWNER_GRAPH});
 }
 
@@ -81,10 +81,15 @@ CUresult allocation_create_for_graph(Device *device, size_t size, Allocation **r
                           result));
     allocation_unlist(*result);
     LIST_INSERT_HEAD(&graph_allocations, *result, link);
-    device->graph_bytes += (*result)->block.size;
-    if (device->graph_bytes > device->most_graph_bytes)
-        device->most_graph_bytes = device->graph_bytes;
     return CUDA_SUCCESS;
+}
+
+size_t allocation_graph_bytes(const Device *device) {
+    size_t bytes = 0;
+    const Allocation *allocation;
+    LIST_FOREACH (allocation, &graph_allocations, link)
+        if (allocation->is_listed && allocation->device == device) bytes += allocation->size;
+    return align_up(bytes, DEVICE_POOL_GRANULE);
 }
 
 Allocation *allocation_of_graph(uint64_t address) {
@@ -102,10 +107,9 @@ Allocation *allocation_hold(Allocation *allocation) {
 void allocation_drop(Allocation *allocation) {
     if (!allocation || --allocation->references) return;
     if (checker && allocation->was_made) checker->abandon(allocation->address);
-    if (allocation->owner == OWNER_GRAPH && allocation->was_made) {
-        LIST_REMOVE(allocation, link);
-        allocation->device->graph_bytes -= allocation->block.size;
-    }
+    if (allocation->owner == OWNER_GRAPH && allocation->was_made) LIST_REMOVE(allocation, link);
+    if (allocation->shared) shared_drop(allocation->shared);
+    free(allocation->advice.items);
     heap_give(heap_of(allocation), allocation->block, allocation->owner == OWNER_PROGRAM);
     free(allocation);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/context.h"
+#include "driver/shared.h"
 
 typedef enum {
     MEMORY_DEVICE,
@@ -11,15 +12,17 @@ typedef enum {
     MEMORY_RESERVED,   /* addresses, which cuMemMap backs */
 } MemoryKind;
 
-/* What ends an allocation. */
-typedef enum { OWNER_PROGRAM, OWNER_POOL, OWNER_GRAPH, OWNER_MODULE, OWNER_DRIVER } MemoryOwner;
+/* What ends an allocation. The last is for another process's, which the program has opened. */
+typedef enum {
+    OWNER_PROGRAM,
+    OWNER_POOL,
+    OWNER_GRAPH,
+    OWNER_MODULE,
+    OWNER_DRIVER,
+    OWNER_OPENER
+} MemoryOwner;
 
-/* What cuMemAdvise and cuMemPrefetchAsync said. Only queries read it. */
-typedef struct {
-    bool is_read_mostly;
-    CUmemLocation preferred, prefetched;
-    uint32_t accessed_by; /* bit 0 for the host, then one for each device */
-} MemoryAdvice;
+typedef struct AdviceSpan AdviceSpan;
 
 struct Allocation {
     uint64_t address; /* the host's, for registered memory */
@@ -38,7 +41,10 @@ struct Allocation {
     HeapBlock block;
     unsigned long long id;
     Pool *pool;
-    MemoryAdvice advice;
+    VEC(AdviceSpan) advice; /* see managed_advice.c */
+    bool syncs_operations;  /* blocking copies and memsets wait, though they stay on the device */
+    Shared *shared;         /* NULL unless another process may have it too */
+    unsigned openings;      /* that the program has yet to close */
 };
 
 /* Makes and lists an allocation like `model`. With no address and no block, it gets memory. */
@@ -56,6 +62,8 @@ void allocation_drop(Allocation *allocation);
 /* A graph's allocation keeps its address and its bytes while anything holds it. It is listed, with
  * a reference of its own, from the launch that allocates it until it is freed. */
 CUresult allocation_create_for_graph(Device *device, size_t size, Allocation **allocation);
+/* What a GPU would have to reserve for those that are listed. */
+size_t allocation_graph_bytes(const Device *device);
 /* Such an allocation, listed or not, if the address is in it; else NULL. */
 Allocation *allocation_of_graph(uint64_t address);
 

@@ -74,6 +74,8 @@ static bool is_valid_shape(const CUDA_ARRAY3D_DESCRIPTOR *shape) {
     if (is_layered)
         return is_within(shape, TEXTURE_LIMIT(2D_LAYERED_WIDTH), TEXTURE_LIMIT(2D_LAYERED_HEIGHT),
                          TEXTURE_LIMIT(2D_LAYERED_LAYERS));
+    if (!shape->Height && shape->Flags & CUDA_ARRAY3D_SURFACE_LDST)
+        return is_within(shape, device_limit(CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_WIDTH), 0, 0);
     if (!shape->Depth)
         return is_within(shape, TEXTURE_LIMIT(2D_WIDTH), TEXTURE_LIMIT(2D_HEIGHT), 0);
     return shape->Height &&
@@ -86,7 +88,7 @@ static bool is_valid_shape(const CUDA_ARRAY3D_DESCRIPTOR *shape) {
 static CUresult create_array(Context *context, const CUDA_ARRAY3D_DESCRIPTOR *shape,
                              Array **result) {
     TexelFormat texel;
-    REQUIRE(is_valid_shape(shape));
+    REQUIRE(is_valid_shape(shape) && shape->Flags < 0x200);
     TRY(array_texel_format(shape->Format, shape->NumChannels, &texel));
     if (shape->Flags >= 2 * CUDA_ARRAY3D_TEXTURE_GATHER)
         return call_refuse("sparse, depth or deferred arrays");

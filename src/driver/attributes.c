@@ -97,6 +97,7 @@ static const int attributes[CU_DEVICE_ATTRIBUTE_MAX] = {
     ATTRIBUTE(MEMORY_POOLS_SUPPORTED) = 1,
     ATTRIBUTE(CAN_USE_STREAM_WAIT_VALUE_NOR) = 1,
     ATTRIBUTE(MEM_SYNC_DOMAIN_COUNT) = 4,
+    ATTRIBUTE(IPC_EVENT_SUPPORTED) = 1,
     ATTRIBUTE(NUMA_ID) = -1,
     ATTRIBUTE(HOST_NUMA_ID) = -1,
 };
@@ -104,6 +105,7 @@ static const int attributes[CU_DEVICE_ATTRIBUTE_MAX] = {
 size_t device_limit(CUdevice_attribute attribute) { return attributes[attribute]; }
 
 CUresult cpu_cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice ordinal) {
+    TRY(call_permitted());
     REQUIRE(value);
     FIND_DEVICE(device, ordinal);
     REQUIRE(attribute > 0 && attribute < CU_DEVICE_ATTRIBUTE_MAX);

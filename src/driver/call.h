@@ -21,11 +21,14 @@
 #define REQUIRE(condition) TRY((condition) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE)
 #define NEED_MEMORY(got) TRY((got) ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY)
 
-/* Holds the lock until the enclosing block ends, or returns why this thread may not call CUDA. */
-#define ENTER_DRIVER()                                                                             \
-    TRY(call_permitted());                                                                         \
+/* Holds the lock until the enclosing block ends. */
+#define HOLD_DRIVER()                                                                              \
     call_lock();                                                                                   \
     __attribute__((cleanup(call_leave), unused)) const bool entered = true
+/* Likewise, or returns why this thread may not call CUDA. */
+#define ENTER_DRIVER()                                                                             \
+    TRY(call_permitted());                                                                         \
+    HOLD_DRIVER()
 
 /* These need no lock. */
 void call_open(void);

@@ -58,6 +58,16 @@ CUresult capture_forbid_waiting_for(const Context *context) {
     return forbid_in_context(context, false, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
 }
 
+CUresult capture_forbid_in(Stream *stream) {
+    return stream->capture
+               ? capture_invalidate(stream->capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED)
+               : CUDA_SUCCESS;
+}
+
+CUresult capture_event_error(const Event *event) {
+    return capture_of(event) ? CUDA_ERROR_CAPTURED_EVENT : CUDA_ERROR_INVALID_VALUE;
+}
+
 CUresult capture_forbid_event_use(const Event *event) {
     Capture *capture = capture_of(event);
     return capture ? capture_invalidate(capture, CUDA_ERROR_CAPTURED_EVENT)
@@ -106,7 +116,8 @@ CUresult capture_add(Stream *stream, const Operation *operation) {
     TRY(check_valid(capture));
     if (placed.type <= CU_GRAPH_NODE_TYPE_MEMSET)
         placed.context = stream->object.context->object.handle;
-    TRY(graph_add(capture->graph, &placed, tails->items, tails->count, &node));
+    CUresult status = graph_add(capture->graph, &placed, tails->items, tails->count, &node);
+    if (status != CUDA_SUCCESS) return capture_invalidate(capture, status);
     tails->count = 0;
     if (VEC_PUSH(tails, node->object.handle)) return CUDA_SUCCESS;
     return capture_invalidate(capture, CUDA_ERROR_OUT_OF_MEMORY);
@@ -134,6 +145,7 @@ CUresult capture_wait_event(Stream *stream, const Event *event) {
                    ? capture_invalidate(stream->capture, CUDA_ERROR_STREAM_CAPTURE_ISOLATION)
                    : CUDA_SUCCESS;
     Capture *capture = capture_of(event);
+    if (!capture && stream->capture) capture_invalidate(stream->capture, CUDA_ERROR_INVALID_VALUE);
     REQUIRE(capture);
     TRY(check_valid(capture));
     if (stream == stream->object.context->legacy_stream)

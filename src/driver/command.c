@@ -17,6 +17,7 @@ enum { POLL_NANOSECONDS = 50000 };
 enum { HELP_NANOSECONDS = 20000000 }; /* see engine_help_compiler */
 
 static Command *ready, **ready_end = &ready;
+static size_t work_left; /* commands that may yet touch memory */
 
 void *command_create(size_t size, const CommandClass *class, Context *context) {
     Command *command = calloc(1, size);
@@ -24,6 +25,7 @@ void *command_create(size_t size, const CommandClass *class, Context *context) {
     command->class = class;
     command->context = context_hold(context);
     command->references = command->blockers = 1;
+    work_left += class->start && !class->only_waits;
     if (checker)
         command->check =
             checker->command_create(context->device->ordinal, class->start || class->release);
@@ -60,6 +62,8 @@ static bool has_reached(const Command *command, uint32_t state) {
 bool command_is_finished(const Command *command) {
     return !command || has_reached(command, STATE_FINISHED);
 }
+
+bool command_any_work_left(void) { return work_left != 0; }
 
 void command_after(Command *command, Command *predecessor) {
     if (checker && predecessor) checker->command_after(command->check, predecessor->check);
@@ -99,6 +103,7 @@ void command_finish_all(Command *finished) {
         finished = command->next;
         if (command->is_timed) command->finish_time = engine_event_clock();
         if (command->class->release) command->class->release(command);
+        work_left -= command->class->start && !command->class->only_waits;
         if (checker) checker->command_finish(command->check);
         if (command->successor) unblock(command->successor, &finished);
         VEC_EACH (successor, &command->more_successors) unblock(*successor, &finished);

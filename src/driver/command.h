@@ -16,7 +16,7 @@ typedef struct {
     bool (*start)(Command *command);
     /* Lets go of what the work needed, whether it ran or was skipped. May be NULL. */
     void (*release)(Command *command);
-    bool runs_after_fault;
+    bool runs_after_fault, only_waits;
 } CommandClass;
 
 /* The first member of each kind of command. */
@@ -55,6 +55,8 @@ void command_drop(Command *command);
 void command_replace(Command **slot, Command *command);
 
 bool command_is_finished(const Command *command);
+/* In any context. */
+bool command_any_work_left(void);
 /* Waits, without ordering the program after the command: a matter between the driver's parts. */
 void command_wait(Command *command, CUctx_flags schedule);
 /* The program waits for a command, which it holds. Returns the context's error, if any. */

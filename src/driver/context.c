@@ -23,6 +23,12 @@ CUresult context_current(Context **context) {
     return (*context)->seen_failure;
 }
 
+CUresult context_check_current(void) {
+    ENTER_DRIVER();
+    Context *context;
+    return context_current(&context);
+}
+
 Context *context_hold(Context *context) {
     context->references++;
     return context;
@@ -41,6 +47,7 @@ void context_spoil(Context *context, CUresult failure) {
 }
 
 CUresult context_observe(Context *context) {
+    context->device->observations++;
     if (context->engine) engine_context_flush(context->engine);
     return context->seen_failure = context->failure;
 }
@@ -161,7 +168,7 @@ CUresult cpu_cuDevicePrimaryCtxReset(CUdevice ordinal) {
 CUresult cpu_cuDevicePrimaryCtxSetFlags(CUdevice ordinal, unsigned flags) {
     ENTER_DRIVER();
     FIND_DEVICE(device, ordinal);
-    REQUIRE(are_valid_flags(flags));
+    REQUIRE(are_valid_flags(flags) && !(flags & CU_CTX_MAP_HOST));
     Context *context = active_primary(device);
     device->primary_flags = flags;
     if (context) context->flags = flags;
@@ -249,7 +256,8 @@ CUresult cpu_cuCtxGetApiVersion(CUcontext handle, unsigned *version) {
 CUresult cpu_cuCtxGetFlags(unsigned *flags) {
     ENTER_DRIVER();
     REQUIRE(flags);
-    CURRENT_CONTEXT(context);
+    Context *context;
+    TRY(context_current_even_failed(&context));
     *flags = context->flags;
     return CUDA_SUCCESS;
 }
@@ -274,7 +282,7 @@ static CUresult set_peer_access(CUcontext handle, bool enable) {
     CURRENT_CONTEXT(context);
     FIND(Context, peer, handle);
     uint32_t bit = 1u << peer->device->ordinal;
-    if (enable && peer->device == context->device) return CUDA_ERROR_INVALID_DEVICE;
+    if (enable && peer->device == context->device) return CUDA_ERROR_PEER_ACCESS_UNSUPPORTED;
     if (enable == ((context->peers & bit) != 0))
         return enable ? CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED : CUDA_ERROR_PEER_ACCESS_NOT_ENABLED;
     context->peers ^= bit;

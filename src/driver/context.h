@@ -38,6 +38,8 @@ struct Context {
 /* The calling thread's context, unless it has failed. */
 CUresult context_current(Context **context);
 CUresult context_current_even_failed(Context **context);
+/* Takes the lock. */
+CUresult context_check_current(void);
 
 #define CURRENT_CONTEXT(name)                                                                      \
     Context *name;                                                                                 \

@@ -1,5 +1,5 @@
 /* A context's limits, and the cache preferences that it keeps only to give them back. */
-#include "driver/context.h"
+#include "driver/capture.h"
 
 static const EngineLimit engine_limits[] = {
     [CU_LIMIT_STACK_SIZE] = ENGINE_LIMIT_STACK,
@@ -18,10 +18,19 @@ CUresult cpu_cuCtxSetLimit(CUlimit limit, size_t value) {
     ENTER_DRIVER();
     CURRENT_CONTEXT(context);
     TRY(check_limit(limit));
-    if (limit < COUNT_OF(engine_limits))
+    TRY(capture_forbid_unsafe_call());
+    if (limit < COUNT_OF(engine_limits)) {
+        /* Kernels that are queued must not see the change. */
+        TRY(context_synchronize(context));
+        TRY(context_current(&context));
         REQUIRE(engine_context_set_limit(context->engine, engine_limits[limit], value));
-    else
-        context->limits[limit] = value;
+        return CUDA_SUCCESS;
+    }
+    REQUIRE(limit != CU_LIMIT_MAX_L2_FETCH_GRANULARITY || value <= 128);
+    REQUIRE(limit != CU_LIMIT_PERSISTING_L2_CACHE_SIZE ||
+            value <= device_limit(CU_DEVICE_ATTRIBUTE_MAX_PERSISTING_L2_CACHE_SIZE));
+    context->limits[limit] =
+        limit == CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT && value < 32 ? 32 : value;
     return CUDA_SUCCESS;
 }
 
@@ -52,26 +61,20 @@ CUresult cpu_cuCtxSetCacheConfig(CUfunc_cache config) {
     return CUDA_SUCCESS;
 }
 
-static CUresult check_context(void) {
-    ENTER_DRIVER();
-    Context *context;
-    return context_current(&context);
-}
-
 /* Banks have had one width since Maxwell. */
 CUresult cpu_cuCtxGetSharedMemConfig(CUsharedconfig *config) {
     REQUIRE(config);
     *config = CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE;
-    return check_context();
+    return context_check_current();
 }
 
 CUresult cpu_cuCtxSetSharedMemConfig(CUsharedconfig config) {
     REQUIRE(config <= CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE);
-    return check_context();
+    return context_check_current();
 }
 
-CUresult cpu_cuCtxResetPersistingL2Cache(void) { return check_context(); }
+CUresult cpu_cuCtxResetPersistingL2Cache(void) { return context_check_current(); }
 
 /* With no profiler attached, these do nothing on a GPU either. */
-CUresult cpu_cuProfilerStart(void) { return check_context(); }
-CUresult cpu_cuProfilerStop(void) { return check_context(); }
+CUresult cpu_cuProfilerStart(void) { return context_check_current(); }
+CUresult cpu_cuProfilerStop(void) { return context_check_current(); }

@@ -28,7 +28,6 @@ static bool fits(size_t start, size_t count, size_t limit) {
 static CUresult resolve_array(const Side *side, const Transfer *box, Region *region) {
     FIND(Array, array, side->array);
     const TextureLevel *level = &array->level;
-    REQUIRE(side->x % array->texel_bytes == 0 && box->width % array->texel_bytes == 0);
     REQUIRE(fits(side->x, box->width, level->size[0] * array->texel_bytes) &&
             fits(side->y, box->height, level->size[1]) &&
             fits(side->z, box->depth, level->size[2]));
@@ -44,8 +43,7 @@ static CUresult resolve_side(Side side, const Transfer *box, Region *region) {
     uint64_t address = side.type == CU_MEMORYTYPE_HOST ? (uintptr_t)side.host : side.device;
     if (!side.pitch) side.pitch = side.x + box->width;
     if (!side.height) side.height = side.y + box->height;
-    REQUIRE(address && (box->height * box->depth == 1 || box->width <= side.pitch));
-    REQUIRE(box->depth == 1 || box->height <= side.height);
+    REQUIRE(address && box->width <= side.pitch && box->height <= side.height);
     *region = (Region){.pitch = side.pitch, .slice_pitch = side.pitch * side.height};
     address += side.x + side.y * region->pitch + side.z * region->slice_pitch;
 
@@ -111,8 +109,10 @@ static CUresult submit(const CUDA_MEMCPY3D *copy, CUstream handle, bool is_async
 
     transfer.is_async = is_async;
     const Region *to = &transfer.to, *from = &transfer.from;
-    bool waits = is_async ? !to->allocation || (is_on_host(to) && is_on_host(from))
-                          : !is_on_device(to) || !is_on_device(from);
+    bool waits = is_async
+                     ? !to->allocation || (is_on_host(to) && is_on_host(from))
+                     : !is_on_device(to) || !is_on_device(from) ||
+                           to->allocation->syncs_operations || from->allocation->syncs_operations;
     if (waits) return transfer_and_wait(&transfer, stream);
     if (!is_async) return submit_on_devices(&transfer, stream);
     if (from->allocation) return stream_submit(stream, transfer_command(&transfer, context));
@@ -200,24 +200,33 @@ CUresult cpu_cuMemcpyAtoH(void *to, CUarray from, size_t offset, size_t size) {
     return submit(RUN(size, HOST(dst, to), ARRAY(src, from, offset)), NULL, false);
 }
 
+CUresult cpu_cuMemcpyDtoA(CUarray to, size_t offset, CUdeviceptr from, size_t size) {
+    return submit(RUN(size, ARRAY(dst, to, offset), DEVICE(src, from)), NULL, false);
+}
+
+CUresult cpu_cuMemcpyAtoD(CUdeviceptr to, CUarray from, size_t offset, size_t size) {
+    return submit(RUN(size, DEVICE(dst, to), ARRAY(src, from, offset)), NULL, false);
+}
+
 /* ---- Between devices, whose addresses already say which they are ---- */
 
-static CUresult check_peers(CUcontext to, CUcontext from) {
+static CUresult check_peers(CUcontext to, CUcontext from, CUstream handle) {
     ENTER_DRIVER();
     FIND(Context, target, to);
     FIND(Context, source, from);
-    return CUDA_SUCCESS;
+    FIND_STREAM(stream, handle);
+    return capture_forbid_in(stream);
 }
 
 CUresult cpu_cuMemcpyPeer(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
                           CUcontext from_context, size_t size) {
-    TRY(check_peers(to_context, from_context));
+    TRY(check_peers(to_context, from_context, NULL));
     return cpu_cuMemcpyDtoD(to, from, size);
 }
 
 CUresult cpu_cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
                                CUcontext from_context, size_t size, CUstream stream) {
-    TRY(check_peers(to_context, from_context));
+    TRY(check_peers(to_context, from_context, stream));
     return cpu_cuMemcpyDtoDAsync(to, from, size, stream);
 }
 

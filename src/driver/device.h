@@ -15,6 +15,7 @@ enum {
     DEVICE_RESERVED_SHARED_BYTES = 1024,
     DEVICE_COPY_ENGINES = 3,
     DEVICE_PITCH_ALIGNMENT = 32,
+    DEVICE_POOL_GRANULE = 32 << 20,
 };
 
 typedef struct Pool Pool;
@@ -25,8 +26,9 @@ typedef struct {
     size_t total_bytes;
     bool launches_block; /* CUDA_LAUNCH_BLOCKING */
     Heap heap;
-    DeviceSet granted_peers; /* that opened a pool to this one */
-    size_t graph_bytes, most_graph_bytes;
+    DeviceSet granted_peers;              /* that opened a pool to this one */
+    size_t graph_bytes, most_graph_bytes; /* what a GPU would have reserved for graphs */
+    uint64_t observations;     /* waits and queries so far, at which pools give memory back */
     Pool *default_pool, *pool; /* NULL until first used */
 
     CUcontext primary; /* the same handle after every reset */

@@ -1,10 +1,12 @@
 #include "driver/event.h"
 
+#include "driver/allocation.h"
 #include "driver/capture.h"
 
 static void destroy_event(Object *object) {
     Event *event = (Event *)object;
     command_drop(event->record);
+    allocation_drop(event->shared_page);
     VEC_FREE(&event->captured_nodes);
     free(event);
 }
@@ -37,6 +39,12 @@ void event_set_record(Event *event, Command *marker) {
     marker->context->times_events |= marker->is_timed;
     command_replace(&event->record, marker);
     event->capture_id = 0;
+    if (event->shared_page) event_tell_others(event);
+}
+
+Command *event_record(Event *event) {
+    if (event->shared_page) event_hear_others(event);
+    return event->record;
 }
 
 CUresult cpu_cuEventRecordWithFlags(CUevent handle, CUstream stream_handle, unsigned flags) {
@@ -51,8 +59,16 @@ CUresult cpu_cuEventRecordWithFlags(CUevent handle, CUstream stream_handle, unsi
     }
     if (stream->capture) return capture_record_event(stream, event);
     Command *marker = command_create_marker(stream->object.context);
-    if (marker) event_set_record(event, marker);
-    return stream_submit(stream, marker);
+    NEED_MEMORY(marker);
+    event_set_record(event, marker);
+    if (marker->is_timed || stream == stream->object.context->legacy_stream)
+        return stream_submit(stream, marker);
+    /* With no time to take, it is no work of the stream's, and does not hold the stream up. */
+    command_after(marker, stream->tail);
+    stream_follow_legacy(stream, marker);
+    if (checker) checker->command_place(marker->check, stream->object.number, 0);
+    command_queue(marker);
+    return CUDA_SUCCESS;
 }
 
 CUresult cpu_cuEventRecord(CUevent handle, CUstream stream) {
@@ -70,16 +86,19 @@ CUresult cpu_cuStreamWaitEvent(CUstream stream_handle, CUevent handle, unsigned 
     }
     if (stream->capture || event->capture_id) return capture_wait_event(stream, event);
     Command *marker = command_create_marker(stream->object.context);
-    if (marker) command_after(marker, event->record);
-    return stream_submit(stream, marker);
+    if (marker) command_after(marker, event_record(event));
+    return stream_submit_beside_legacy(stream, marker);
 }
 
 static CUresult await_event(CUevent handle, bool wait) {
-    ENTER_DRIVER();
+    /* CUDA lets a host function ask. */
+    if (wait || call_in_forked_child()) TRY(call_permitted());
+    HOLD_DRIVER();
     FIND(Event, event, handle);
     Context *context = event->object.context;
     if (event->capture_id) return capture_forbid_event_use(event);
-    if (!event->record) return context->seen_failure;
+    TRY(capture_forbid_unsafe_call());
+    if (!event_record(event)) return context->seen_failure;
     CUctx_flags schedule = event->flags & CU_EVENT_BLOCKING_SYNC ? CU_CTX_SCHED_BLOCKING_SYNC
                                                                  : context_schedule(context);
     Command *record = command_hold(event->record);
@@ -98,8 +117,8 @@ CUresult cpu_cuEventElapsedTime(float *milliseconds, CUevent start_handle, CUeve
     FIND(Event, start, start_handle);
     FIND(Event, end, end_handle);
     TRY(start->object.context->seen_failure);
-    if (start->capture_id) return capture_forbid_event_use(start);
-    if (end->capture_id) return capture_forbid_event_use(end);
+    if (start->capture_id) return capture_event_error(start);
+    if (end->capture_id) return capture_event_error(end);
     if (!start->record || !end->record || !start->record->is_timed || !end->record->is_timed ||
         start->object.context != end->object.context)
         return CUDA_ERROR_INVALID_HANDLE;

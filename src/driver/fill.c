@@ -38,7 +38,8 @@ static CUresult submit(CUDA_MEMSET_NODE_PARAMS fill, CUstream handle, bool is_as
     if (transfer_is_empty(&transfer)) return CUDA_SUCCESS;
     if (stream->capture)
         return capture_add(stream, &(Operation){CU_GRAPH_NODE_TYPE_MEMSET, .fill = fill});
-    if (!is_async && !allocation_is_on_device(transfer.to.allocation))
+    const Allocation *target = transfer.to.allocation;
+    if (!is_async && (!allocation_is_on_device(target) || target->syncs_operations))
         return transfer_and_wait(&transfer, stream);
     return stream_submit(stream, transfer_command(&transfer, stream->object.context));
 }

@@ -26,8 +26,12 @@ static CUresult find_anywhere(CUfunction handle, Function **function) {
     Function *name;                                                                                \
     TRY(find_anywhere(handle, &(name)))
 
-unsigned function_most_threads(const Function *function) {
-    const PtxFunction *ptx = function->ptx;
+FunctionSettings function_first_settings(const PtxFunction *kernel) {
+    int left = DEVICE_DEFAULT_SHARED_BYTES - (int)kernel->static_shared_bytes;
+    return (FunctionSettings){left > 0 ? left : 0, CU_SHAREDMEM_CARVEOUT_DEFAULT};
+}
+
+unsigned function_most_threads(const PtxFunction *ptx) {
     const uint32_t *size =
         ptx->required_block_size[0] ? ptx->required_block_size : ptx->max_block_size;
     uint64_t threads = (uint64_t)size[0] * size[1] * size[2];
@@ -41,19 +45,18 @@ static int constant_bytes(const PtxModule *ptx) {
     return (int)bytes;
 }
 
-static int read_attribute(const Function *function, CUfunction_attribute attribute) {
-    const PtxModule *ptx = function->module->program->ptx;
+int function_attribute(const PtxModule *module, const PtxFunction *kernel,
+                       FunctionSettings settings, CUfunction_attribute attribute) {
     switch (attribute) {
-    case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return (int)function_most_threads(function);
-    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: return (int)function->ptx->static_shared_bytes;
-    case CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES: return constant_bytes(ptx);
-    case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: return (int)function->ptx->local_bytes;
+    case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return (int)function_most_threads(kernel);
+    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: return (int)kernel->static_shared_bytes;
+    case CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES: return constant_bytes(module);
+    case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: return (int)kernel->local_bytes;
     case CU_FUNC_ATTRIBUTE_NUM_REGS: return REPORTED_REGISTERS;
-    case CU_FUNC_ATTRIBUTE_PTX_VERSION: return (int)ptx->target;
+    case CU_FUNC_ATTRIBUTE_PTX_VERSION: return (int)module->target;
     case CU_FUNC_ATTRIBUTE_BINARY_VERSION: return DEVICE_CAPABILITY;
-    case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
-        return function->most_dynamic_shared_bytes;
-    case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: return function->shared_carveout;
+    case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: return settings.most_dynamic_shared_bytes;
+    case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: return settings.shared_carveout;
     default: return 0;
     }
 }
@@ -62,29 +65,34 @@ CUresult cpu_cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfu
     ENTER_DRIVER();
     FIND_FUNCTION(function, handle);
     REQUIRE(value && attribute < CU_FUNC_ATTRIBUTE_MAX);
-    *value = read_attribute(function, attribute);
+    *value = function_attribute(function->module->program->ptx, function->ptx, function->settings,
+                                attribute);
     return CUDA_SUCCESS;
 }
 
-CUresult cpu_cuFuncSetAttribute(CUfunction handle, CUfunction_attribute attribute, int value) {
-    ENTER_DRIVER();
-    FIND_FUNCTION(function, handle);
+CUresult function_change(FunctionSettings *settings, const PtxFunction *kernel,
+                         CUfunction_attribute attribute, int value) {
     switch (attribute) {
     case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
-        REQUIRE(value >= 0 &&
-                value + function->ptx->static_shared_bytes <= ENGINE_MAX_SHARED_BYTES);
-        function->most_dynamic_shared_bytes = value;
+        REQUIRE(value >= 0 && value + kernel->static_shared_bytes <= ENGINE_MAX_SHARED_BYTES);
+        settings->most_dynamic_shared_bytes = value;
         return CUDA_SUCCESS;
     case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
         REQUIRE(value >= CU_SHAREDMEM_CARVEOUT_DEFAULT &&
                 value <= CU_SHAREDMEM_CARVEOUT_MAX_SHARED);
-        function->shared_carveout = value;
+        settings->shared_carveout = value;
         return CUDA_SUCCESS;
     default:
         REQUIRE(attribute >= CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH &&
                 attribute < CU_FUNC_ATTRIBUTE_MAX);
         return call_refuse("thread block clusters");
     }
+}
+
+CUresult cpu_cuFuncSetAttribute(CUfunction handle, CUfunction_attribute attribute, int value) {
+    ENTER_DRIVER();
+    FIND_FUNCTION(function, handle);
+    return function_change(&function->settings, function->ptx, attribute, value);
 }
 
 static CUresult check_preference(CUfunction handle, bool is_valid) {
@@ -139,13 +147,26 @@ CUresult cpu_cuFuncGetParamInfo(CUfunction handle, size_t index, size_t *offset,
 
 /* ---- Occupancy ---- */
 
+/* A multiprocessor's shared memory: the smallest of an H100's sizes that has the share which the
+ * kernel prefers, and room for one block. */
+static size_t processor_shared_bytes(const Function *function, size_t block_bytes) {
+    static const size_t kilobytes[] = {8, 16, 32, 64, 100, 132, 164, 196};
+    int percent = function->settings.shared_carveout;
+    size_t wanted = (size_t)DEVICE_PROCESSOR_SHARED_BYTES * (percent < 0 ? 100 : percent) / 100;
+    for (size_t i = 0; i < COUNT_OF(kilobytes); i++)
+        if (kilobytes[i] << 10 >= wanted && kilobytes[i] << 10 >= block_bytes)
+            return kilobytes[i] << 10;
+    return DEVICE_PROCESSOR_SHARED_BYTES;
+}
+
 unsigned function_resident_blocks(const Function *function, unsigned threads, size_t shared_bytes) {
     if (threads > DEVICE_BLOCK_THREADS ||
-        shared_bytes > (size_t)function->most_dynamic_shared_bytes)
+        shared_bytes > (size_t)function->settings.most_dynamic_shared_bytes)
         return 0;
     shared_bytes += function->ptx->static_shared_bytes + DEVICE_RESERVED_SHARED_BYTES;
     unsigned by_threads = DEVICE_PROCESSOR_THREADS / align_up(threads, WARP_LANES);
-    unsigned by_shared = DEVICE_PROCESSOR_SHARED_BYTES / align_up(shared_bytes, SHARED_GRANULE);
+    unsigned by_shared =
+        processor_shared_bytes(function, shared_bytes) / align_up(shared_bytes, SHARED_GRANULE);
     unsigned blocks = by_threads < by_shared ? by_threads : by_shared;
     return blocks < ENGINE_RESIDENT_BLOCKS_PER_WORKER ? blocks : ENGINE_RESIDENT_BLOCKS_PER_WORKER;
 }
@@ -194,8 +215,8 @@ CUresult cpu_cuOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, CUfun
     REQUIRE(shared_bytes && blocks > 0 && threads > 0);
     REQUIRE((unsigned)blocks <= function_resident_blocks(function, threads, 0));
     size_t left = DEVICE_PROCESSOR_SHARED_BYTES / blocks / SHARED_GRANULE * SHARED_GRANULE -
-                  DEVICE_RESERVED_SHARED_BYTES - function->ptx->static_shared_bytes;
-    size_t most = function->most_dynamic_shared_bytes;
+                  function->ptx->static_shared_bytes;
+    size_t most = function->settings.most_dynamic_shared_bytes;
     *shared_bytes = left < most ? left : most;
     return CUDA_SUCCESS;
 }

@@ -178,7 +178,8 @@ CUresult cpu_cuGraphCreate(CUgraph *result, unsigned flags) {
 CUresult cpu_cuGraphDestroy(CUgraph handle) {
     ENTER_DRIVER();
     FIND(Graph, graph, handle);
-    if (graph->is_borrowed || graph->is_captured) return CUDA_ERROR_ILLEGAL_STATE;
+    REQUIRE(!graph->is_borrowed);
+    if (graph->is_captured) return CUDA_ERROR_ILLEGAL_STATE;
     object_destroy(&graph->object);
     return CUDA_SUCCESS;
 }
@@ -270,7 +271,7 @@ static bool depends_on(const Node *node, const Node *subject) {
 
 static CUresult list_nodes(const Nodes *all, NodeFilter *filter, const Node *subject,
                            CUgraphNode *nodes, CUgraphEdgeData *edges, size_t *count) {
-    REQUIRE(count);
+    REQUIRE(count && (!nodes || *count));
     Listing listing = begin_listing(nodes, edges, count);
     VEC_EACH (node, all)
         if (!filter || filter(*node, subject)) list_node(&listing, *node);

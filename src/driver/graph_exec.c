@@ -32,7 +32,8 @@ static CUresult instantiate(CUgraphExec *result, CUgraph handle,
     if (params->flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH)
         return call_refuse("launching graphs from kernels");
     REQUIRE(result && params->flags < 2ULL * CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
-    if (graph_is_unique(graph) && object_find(graph->instance, &ExecClass))
+    TRY(capture_forbid_unsafe_call());
+    if (graph->is_borrowed || (graph_is_unique(graph) && object_find(graph->instance, &ExecClass)))
         return CUDA_ERROR_NOT_SUPPORTED;
     params->result_out =
         graph_sort(graph) ? CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE : condition_check_graph(graph);
@@ -82,7 +83,8 @@ CUresult cpu_cuGraphExecDestroy(CUgraphExec handle) {
     return CUDA_SUCCESS;
 }
 
-static CUresult check_launch(const Exec *exec, const Stream *stream) {
+static CUresult check_launch(const Exec *exec, Stream *stream) {
+    TRY(capture_forbid_in(stream));
     return graph_check_launch(exec->graph, stream->object.context,
                               exec->flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH);
 }
@@ -91,9 +93,6 @@ CUresult cpu_cuGraphLaunch(CUgraphExec handle, CUstream stream_handle) {
     ENTER_DRIVER();
     FIND(Exec, exec, handle);
     USE_STREAM(stream, stream_handle);
-    if (stream->capture)
-        return capture_add(
-            stream, &(Operation){CU_GRAPH_NODE_TYPE_GRAPH, .children = {&exec->graph, 1, 1}});
     TRY(check_launch(exec, stream));
     return graph_launch(exec->graph, stream, &exec->last_launch);
 }
@@ -117,6 +116,13 @@ static bool has_same_edges(const Node *old, const Node *new, CUgraphExecUpdateRe
     return true;
 }
 
+static bool can_become(const Operation *old, const Operation *new) {
+    const CUDA_MEMSET_NODE_PARAMS *from = &old->fill, *to = &new->fill;
+    if (old->context != new->context || old->children.count != new->children.count) return false;
+    return old->type != CU_GRAPH_NODE_TYPE_MEMSET || (from->height == 1 && to->height == 1) ||
+           (from->width == to->width && from->height == to->height);
+}
+
 /* Nodes pair up in the order in which they were made. */
 static CUgraphExecUpdateResult compare_graphs(const Graph *old, const Graph *new,
                                               CUgraphExecUpdateResultInfo *info) {
@@ -129,8 +135,7 @@ static CUgraphExecUpdateResult compare_graphs(const Graph *old, const Graph *new
             result = CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED;
         else if (before->type != after->type)
             result = CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED;
-        else if (before->context != after->context ||
-                 before->children.count != after->children.count)
+        else if (!can_become(before, after))
             result = CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED;
         for (size_t child = 0; !result && child < after->children.count; child++)
             result =
@@ -159,7 +164,8 @@ CUresult cpu_cuGraphExecUpdate(CUgraphExec handle, CUgraph graph_handle,
     ENTER_DRIVER();
     FIND(Exec, exec, handle);
     FIND(Graph, graph, graph_handle);
-    REQUIRE(info);
+    CUgraphExecUpdateResultInfo unwanted;
+    if (!info) info = &unwanted;
     *info = (CUgraphExecUpdateResultInfo){0};
     Graph *clone;
     info->result = compare_graphs(exec->graph, graph, info);

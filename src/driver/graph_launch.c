@@ -61,6 +61,10 @@ static CUresult make_memory_command(const Operation *operation, Context *context
     if (operation->type == CU_GRAPH_NODE_TYPE_MEM_ALLOC) {
         NEED_MEMORY(allocation_list(allocation));
         allocation_hold(allocation);
+        Device *device = allocation->device;
+        size_t bytes = allocation_graph_bytes(device);
+        if (bytes > device->graph_bytes) device->graph_bytes = bytes;
+        if (bytes > device->most_graph_bytes) device->most_graph_bytes = bytes;
     }
     MemoryCommand *command = command_create(sizeof *command, &class, context);
     NEED_MEMORY(command);
@@ -183,7 +187,7 @@ static CUresult make_command(const Node *node, Context *context, Command **comma
     if (type == CU_GRAPH_NODE_TYPE_EVENT_RECORD)
         event_set_record(object_find(operation->event, &EventClass), *command);
     if (type == CU_GRAPH_NODE_TYPE_WAIT_EVENT)
-        command_after(*command, ((Event *)object_find(operation->event, &EventClass))->record);
+        command_after(*command, event_record(object_find(operation->event, &EventClass)));
     return CUDA_SUCCESS;
 }
 

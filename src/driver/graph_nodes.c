@@ -1,4 +1,5 @@
 /* Adding each kind of node to a graph, and reading and changing what it does. */
+#include "driver/allocation.h"
 #include "driver/graph.h"
 #include "driver/module.h"
 
@@ -25,10 +26,12 @@ static CUresult describe(const CUgraphNodeParams *params, Operation *operation, 
     case CU_GRAPH_NODE_TYPE_KERNEL: return describe_kernel(&params->kernel, operation);
     case CU_GRAPH_NODE_TYPE_MEMCPY:
         operation->copy = params->memcpy.copyParams;
+        REQUIRE(operation->copy.WidthInBytes && operation->copy.Height && operation->copy.Depth);
         return place_in_context(params->memcpy.copyCtx, operation);
     case CU_GRAPH_NODE_TYPE_MEMSET:
         operation->fill = (CUDA_MEMSET_NODE_PARAMS){fill->dst,         fill->pitch, fill->value,
                                                     fill->elementSize, fill->width, fill->height};
+        REQUIRE(fill->width && fill->height);
         return place_in_context(fill->ctx, operation);
     case CU_GRAPH_NODE_TYPE_HOST: operation->host = params->host; return CUDA_SUCCESS;
     case CU_GRAPH_NODE_TYPE_GRAPH:
@@ -75,6 +78,9 @@ CUresult cpu_cuGraphAddNode(CUgraphNode *result, CUgraph handle, const CUgraphNo
     case CU_GRAPH_NODE_TYPE_MEM_FREE:
         operation.allocation = allocation_of_graph(params->free.dptr);
         REQUIRE(operation.allocation && operation.allocation->address == params->free.dptr);
+        VEC_EACH (node, &graph->nodes)
+            REQUIRE((*node)->operation.type != params->type ||
+                    (*node)->operation.allocation != operation.allocation);
         break;
     case CU_GRAPH_NODE_TYPE_CONDITIONAL:
         TRY(condition_describe(&params->conditional, &operation));
@@ -210,10 +216,11 @@ CUresult cpu_cuDeviceGraphMemTrim(CUdevice ordinal) {
     ENTER_DRIVER();
     FIND_DEVICE(device, ordinal);
     heap_trim(&device->heap, 0);
+    device->graph_bytes = allocation_graph_bytes(device);
     return CUDA_SUCCESS;
 }
 
-/* A node has its memory for as long as it exists, so what is reserved is what is used. */
+/* As on a GPU, what is reserved counts as used until it is trimmed. */
 CUresult cpu_cuDeviceGetGraphMemAttribute(CUdevice ordinal, CUgraphMem_attribute attribute,
                                           void *value) {
     ENTER_DRIVER();

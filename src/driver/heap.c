@@ -41,6 +41,8 @@ void heap_trim(Heap *heap, size_t kept_bytes) {
     }
 }
 
+HeapBlock heap_pages_of(HeapBlock block) { return block.page ? block.page->mapping : block; }
+
 bool heap_block_suits(const HeapBlock *block, size_t size) {
     size_t whole = align_up(size, size > LARGEST_SMALL ? HEAP_PAGE : HEAP_ALIGNMENT);
     return block->size >= size && block->size <= whole + whole / 4;

@@ -35,5 +35,7 @@ bool heap_take(Heap *heap, size_t size, HeapBlock *block);
 void heap_give(Heap *heap, HeapBlock block, bool revoke);
 /* Returns what is not in use to the system, but for `kept_bytes`. */
 void heap_trim(Heap *heap, size_t kept_bytes);
+/* The whole pages that a block lies in. */
+HeapBlock heap_pages_of(HeapBlock block);
 /* Whether a block is large enough for `size` without wasting much. */
 bool heap_block_suits(const HeapBlock *block, size_t size);

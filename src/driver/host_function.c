@@ -66,8 +66,7 @@ CUresult cpu_cuStreamAddCallback(CUstream handle, CUstreamCallback callback, voi
     ENTER_DRIVER();
     USE_STREAM(stream, handle);
     REQUIRE(callback && flags == 0);
-    if (stream->capture)
-        return capture_invalidate(stream->capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+    TRY(capture_forbid_in(stream));
     HostCommand *host = command_create(sizeof *host, &class, stream->object.context);
     NEED_MEMORY(host);
     if (checker) checker->host_function_queue(host->command.check);

@@ -53,8 +53,8 @@ static CUresult check_shape(const EngineLaunch *launch, const Function *function
                 block[axis] <= device_limit(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X + axis));
         REQUIRE(!required[axis] || block[axis] == required[axis]);
     }
-    REQUIRE(block[0] * block[1] * block[2] <= function_most_threads(function));
-    REQUIRE(launch->dynamic_shared_bytes <= (unsigned)function->most_dynamic_shared_bytes);
+    REQUIRE(block[0] * block[1] * block[2] <= function_most_threads(function->ptx));
+    REQUIRE(launch->dynamic_shared_bytes <= (unsigned)function->settings.most_dynamic_shared_bytes);
     return CUDA_SUCCESS;
 }
 
@@ -80,7 +80,8 @@ static CUresult pack_arguments(const CUDA_KERNEL_NODE_PARAMS *kernel, const PtxF
         if (*extra == CU_LAUNCH_PARAM_BUFFER_SIZE) size = extra[1];
     }
     REQUIRE(buffer && size && *size);
-    if (packed) memcpy(packed, buffer, *size < ptx->param_bytes ? *size : ptx->param_bytes);
+    if (*size > ptx->param_bytes) return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
+    if (packed) memcpy(packed, buffer, *size);
     return CUDA_SUCCESS;
 }
 

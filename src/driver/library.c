@@ -1,5 +1,5 @@
 /* Libraries: programs that belong to no context, and load into each when it first needs them. */
-#include "base/image.h"
+#include "base/settings.h"
 #include "driver/module.h"
 
 typedef struct Library Library;
@@ -8,6 +8,7 @@ typedef struct {
     Object object;
     Library *library;
     const PtxFunction *ptx;
+    FunctionSettings settings[SETTINGS_MAX_DEVICES]; /* which outlast a device's contexts */
 } Kernel;
 
 struct Library {
@@ -42,10 +43,17 @@ CUresult library_function(CUkernel handle, Context *context, Function **function
     FIND(Kernel, kernel, handle);
     Module *module;
     TRY(module_in(kernel->library, context, &module));
-    return module_function(module, kernel->ptx, function);
+    bool is_new = !module->functions[kernel->ptx->index];
+    TRY(module_function(module, kernel->ptx, function));
+    if (is_new) (*function)->settings = kernel->settings[context->device->ordinal];
+    return CUDA_SUCCESS;
 }
 
-static CUresult create_library(Program *program, CUlibrary *result) {
+static CUresult create_library(CUlibrary *result, const char *path, const void *image,
+                               JitOptions options) {
+    Program *program;
+    REQUIRE(result);
+    TRY(program_load(path, image, options, &program));
     ENTER_DRIVER();
     Kernel **kernels = calloc(program->ptx->function_count + 1, sizeof(Kernel *));
     Library *library = kernels ? object_create(sizeof *library, &LibraryClass, NULL) : NULL;
@@ -64,19 +72,15 @@ static CUresult create_library(Program *program, CUlibrary *result) {
 CUresult cpu_cuLibraryLoadData(CUlibrary *result, const void *image, CUjit_option *names,
                                void **values, unsigned count, CUlibraryOption *own_names,
                                void **own_values, unsigned own_count) {
-    REQUIRE(result && (!own_count || (own_names && own_values)));
-    Program *program;
-    TRY(program_parse(image, IMAGE_SIZE_UNKNOWN, (JitOptions){count, names, values}, &program));
-    return create_library(program, result);
+    REQUIRE(!own_count || (own_names && own_values));
+    return create_library(result, NULL, image, (JitOptions){count, names, values});
 }
 
 CUresult cpu_cuLibraryLoadFromFile(CUlibrary *result, const char *path, CUjit_option *names,
                                    void **values, unsigned count, CUlibraryOption *own_names,
                                    void **own_values, unsigned own_count) {
-    REQUIRE(result && (!own_count || (own_names && own_values)));
-    Program *program;
-    TRY(program_read(path, (JitOptions){count, names, values}, &program));
-    return create_library(program, result);
+    REQUIRE(!own_count || (own_names && own_values));
+    return create_library(result, path, NULL, (JitOptions){count, names, values});
 }
 
 CUresult cpu_cuLibraryUnload(CUlibrary handle) {
@@ -102,11 +106,41 @@ CUresult cpu_cuLibraryGetKernel(CUkernel *result, CUlibrary handle, const char *
     FIND(Library, library, handle);
     const PtxFunction *ptx = ptx_find_kernel(library->program->ptx, name);
     if (!ptx) return CUDA_ERROR_NOT_FOUND;
-    Kernel **kernel = &library->kernels[ptx->index];
-    if (!*kernel) NEED_MEMORY(*kernel = object_create(sizeof **kernel, &KernelClass, NULL));
-    (*kernel)->library = library;
-    (*kernel)->ptx = ptx;
-    *result = (*kernel)->object.handle;
+    Kernel *kernel = library->kernels[ptx->index];
+    if (!kernel) {
+        NEED_MEMORY(kernel = object_create(sizeof *kernel, &KernelClass, NULL));
+        kernel->library = library;
+        kernel->ptx = ptx;
+        for (int i = 0; i < device_count(); i++) kernel->settings[i] = function_first_settings(ptx);
+        library->kernels[ptx->index] = kernel;
+    }
+    *result = kernel->object.handle;
+    return CUDA_SUCCESS;
+}
+
+CUresult cpu_cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkernel handle,
+                                  CUdevice ordinal) {
+    ENTER_DRIVER();
+    FIND(Kernel, kernel, handle);
+    FIND_DEVICE(device, ordinal);
+    TRY(function_change(&kernel->settings[ordinal], kernel->ptx, attribute, value));
+    VEC_EACH (loaded, &kernel->library->modules) {
+        const Module *module = object_find(*loaded, &ModuleClass);
+        if (!module || module->object.context->device != device) continue;
+        Function *function = module->functions[kernel->ptx->index];
+        if (function) function_change(&function->settings, kernel->ptx, attribute, value);
+    }
+    return CUDA_SUCCESS;
+}
+
+CUresult cpu_cuKernelGetAttribute(int *value, CUfunction_attribute attribute, CUkernel handle,
+                                  CUdevice ordinal) {
+    ENTER_DRIVER();
+    FIND(Kernel, kernel, handle);
+    FIND_DEVICE(device, ordinal);
+    REQUIRE(value && attribute < CU_FUNC_ATTRIBUTE_MAX);
+    *value = function_attribute(kernel->library->program->ptx, kernel->ptx,
+                                kernel->settings[ordinal], attribute);
     return CUDA_SUCCESS;
 }
 

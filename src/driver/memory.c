@@ -3,11 +3,15 @@
 #include "driver/capture.h"
 #include "driver/pool.h"
 
+#include <sys/mman.h>
+
 static CUresult allocate(MemoryKind kind, size_t size, unsigned flags, CUdeviceptr *result) {
     ENTER_DRIVER();
     CURRENT_CONTEXT(context);
-    REQUIRE(result && size);
+    REQUIRE(result && (size || kind == MEMORY_PINNED));
+    if (!size) return CUDA_SUCCESS;
     TRY(capture_forbid_unsafe_call());
+    *result = 0;
     Allocation *allocation, model = {.size = size,
                                      .kind = kind,
                                      .device = context->device,
@@ -26,7 +30,7 @@ CUresult cpu_cuMemAllocPitch(CUdeviceptr *address, size_t *pitch, size_t width, 
                              unsigned element_bytes) {
     REQUIRE(pitch && (element_bytes == 4 || element_bytes == 8 || element_bytes == 16));
     size_t rounded = align_up(width, HEAP_ALIGNMENT), size;
-    NEED_MEMORY(rounded >= width && !__builtin_mul_overflow(rounded, height, &size));
+    REQUIRE(rounded >= width && !__builtin_mul_overflow(rounded, height, &size));
     TRY(allocate(MEMORY_DEVICE, size, 0, address));
     *pitch = rounded;
     return CUDA_SUCCESS;
@@ -41,13 +45,22 @@ CUresult cpu_cuMemHostAlloc(void **pointer, size_t size, unsigned flags) {
     REQUIRE(pointer && !(flags & ~(CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP |
                                    CU_MEMHOSTALLOC_WRITECOMBINED)));
     CUdeviceptr address = 0;
-    if (size) TRY(allocate(MEMORY_PINNED, size, flags, &address));
+    CUresult status = allocate(MEMORY_PINNED, size, flags, &address);
     *pointer = (void *)(uintptr_t)address;
-    return CUDA_SUCCESS;
+    return status;
 }
 
 CUresult cpu_cuMemAllocHost(void **pointer, size_t size) {
     return cpu_cuMemHostAlloc(pointer, size, 0);
+}
+
+/* Like pinning, this fails for pages that are not there or cannot be written. Linux before 5.14
+ * cannot tell, and refuses even to do so for no pages. */
+static bool can_pin(uint64_t address, size_t size, bool is_read_only) {
+    void *page = (void *)(uintptr_t)(address & -(uint64_t)WINDOW_PAGE);
+    int advice = is_read_only ? MADV_POPULATE_READ : MADV_POPULATE_WRITE;
+    return madvise(page, address % WINDOW_PAGE + size, advice) == 0 ||
+           madvise(page, 0, advice) != 0;
 }
 
 CUresult cpu_cuMemHostRegister(void *pointer, size_t size, unsigned flags) {
@@ -59,6 +72,7 @@ CUresult cpu_cuMemHostRegister(void *pointer, size_t size, unsigned flags) {
                         CU_MEMHOSTREGISTER_IOMEMORY | CU_MEMHOSTREGISTER_READ_ONLY)));
     TRY(capture_forbid_unsafe_call());
     if (allocation_overlapping(address, size)) return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
+    REQUIRE(can_pin(address, size, flags & CU_MEMHOSTREGISTER_READ_ONLY));
     Allocation *allocation, model = {.address = address,
                                      .size = size,
                                      .kind = MEMORY_REGISTERED,
@@ -70,7 +84,6 @@ CUresult cpu_cuMemHostRegister(void *pointer, size_t size, unsigned flags) {
 
 /* Kernels may be using it, in the caller's context or in its own. */
 static CUresult free_when_idle(Allocation *allocation, Context *context) {
-    TRY(capture_forbid_unsafe_call());
     Context *owner = allocation->context;
     owner = owner && owner != context ? context_hold(owner) : NULL;
     allocation_hold(allocation);
@@ -81,18 +94,23 @@ static CUresult free_when_idle(Allocation *allocation, Context *context) {
     }
     if (status == CUDA_SUCCESS && !allocation->is_listed) status = CUDA_ERROR_INVALID_VALUE;
     if (status == CUDA_SUCCESS && checker) checker->free(NULL, allocation->address);
-    if (status == CUDA_SUCCESS) pool_free_now(allocation);
+    if (status == CUDA_SUCCESS) allocation_free(allocation);
     allocation_drop(allocation);
     return status;
 }
 
 CUresult cpu_cuMemFree(CUdeviceptr address) {
     ENTER_DRIVER();
-    CURRENT_CONTEXT(context);
+    Context *context;
+    CUresult status = context_current(&context);
+    if (status == CUDA_ERROR_INVALID_CONTEXT)
+        return address ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+    TRY(status ?: capture_forbid_unsafe_call());
     if (!address) return CUDA_SUCCESS;
     Allocation *allocation = allocation_overlapping(address, 1);
     REQUIRE(allocation && allocation->address == address && allocation->owner <= OWNER_GRAPH);
     REQUIRE(allocation->kind == MEMORY_DEVICE || allocation->kind == MEMORY_MANAGED);
+    if (allocation->owner == OWNER_POOL) return pool_free_without_waiting(allocation, context);
     return free_when_idle(allocation, context);
 }
 
@@ -100,6 +118,7 @@ CUresult cpu_cuMemFreeHost(void *pointer) {
     ENTER_DRIVER();
     CURRENT_CONTEXT(context);
     if (!pointer) return CUDA_SUCCESS;
+    TRY(capture_forbid_unsafe_call());
     Allocation *allocation = allocation_overlapping((uintptr_t)pointer, 1);
     REQUIRE(allocation && allocation->address == (uintptr_t)pointer);
     REQUIRE(allocation->kind == MEMORY_PINNED);
@@ -110,6 +129,7 @@ CUresult cpu_cuMemHostUnregister(void *pointer) {
     ENTER_DRIVER();
     CURRENT_CONTEXT(context);
     REQUIRE(pointer);
+    TRY(capture_forbid_unsafe_call());
     Allocation *allocation = allocation_overlapping((uintptr_t)pointer, 1);
     if (!allocation) return CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
     REQUIRE(allocation->address == (uintptr_t)pointer && allocation->kind == MEMORY_REGISTERED);

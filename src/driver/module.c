@@ -1,7 +1,6 @@
 #include "driver/module.h"
 
 #include "base/demangle.h"
-#include "base/image.h"
 
 #include <string.h>
 
@@ -99,10 +98,7 @@ CUresult module_function(Module *module, const PtxFunction *kernel, Function **r
     function->module = module;
     function->ptx = kernel;
     function->engine = engine_program_kernel(module->program->engine, kernel);
-    if (kernel->static_shared_bytes < DEVICE_DEFAULT_SHARED_BYTES)
-        function->most_dynamic_shared_bytes =
-            DEVICE_DEFAULT_SHARED_BYTES - kernel->static_shared_bytes;
-    function->shared_carveout = CU_SHAREDMEM_CARVEOUT_DEFAULT;
+    function->settings = function_first_settings(kernel);
     *result = module->functions[kernel->index] = function;
     return CUDA_SUCCESS;
 }
@@ -111,6 +107,7 @@ CUresult module_variable(const Module *module, const char *name, CUdeviceptr *ad
                          size_t *size) {
     REQUIRE(name && (address || size));
     const PtxVariable *variable = ptx_find_variable(module->program->ptx, name);
+    REQUIRE(variable || !ptx_find_kernel(module->program->ptx, name));
     if (!variable || variable->is_extern) return CUDA_ERROR_NOT_FOUND;
     GIVE_OPTIONAL(address, module->addresses[variable->index]);
     GIVE_OPTIONAL(size, variable->size);
@@ -119,28 +116,28 @@ CUresult module_variable(const Module *module, const char *name, CUdeviceptr *ad
 
 /* ---- Entry points. Parsing is slow, so it comes before the lock is taken. ---- */
 
-static CUresult load_into_current(Program *program, CUmodule *result) {
+static CUresult load_into_current(CUmodule *result, const char *path, const void *image,
+                                  JitOptions options) {
+    Program *program;
+    REQUIRE(result);
+    TRY(context_check_current());
+    TRY(program_load(path, image, options, &program));
     ENTER_DRIVER();
     Context *context;
     Module *module;
-    CUresult status = result ? context_current(&context) : CUDA_ERROR_INVALID_VALUE;
-    if (status == CUDA_SUCCESS) status = module_load(program, context, &module);
+    CUresult status = context_current(&context) ?: module_load(program, context, &module);
     if (status == CUDA_SUCCESS) *result = module->object.handle;
     program_drop(program);
     return status;
 }
 
 CUresult cpu_cuModuleLoad(CUmodule *result, const char *path) {
-    Program *program;
-    TRY(program_read(path, (JitOptions){0}, &program));
-    return load_into_current(program, result);
+    return load_into_current(result, path, NULL, (JitOptions){0});
 }
 
 CUresult cpu_cuModuleLoadDataEx(CUmodule *result, const void *image, unsigned count,
                                 CUjit_option *names, void **values) {
-    Program *program;
-    TRY(program_parse(image, IMAGE_SIZE_UNKNOWN, (JitOptions){count, names, values}, &program));
-    return load_into_current(program, result);
+    return load_into_current(result, NULL, image, (JitOptions){count, names, values});
 }
 
 CUresult cpu_cuModuleLoadData(CUmodule *result, const void *image) {
@@ -167,7 +164,7 @@ CUresult cpu_cuModuleGetLoadingMode(CUmoduleLoadingMode *mode) {
 
 CUresult cpu_cuModuleGetFunction(CUfunction *result, CUmodule handle, const char *name) {
     ENTER_DRIVER();
-    REQUIRE(result && name);
+    REQUIRE(result && name && *name);
     FIND(Module, module, handle);
     const PtxFunction *kernel = ptx_find_kernel(module->program->ptx, name);
     if (!kernel) return CUDA_ERROR_NOT_FOUND;

@@ -8,12 +8,15 @@ extern const ObjectClass ModuleClass, FunctionClass;
 typedef struct Module Module;
 
 typedef struct {
+    int most_dynamic_shared_bytes, shared_carveout;
+} FunctionSettings;
+
+typedef struct {
     Object object;
     Module *module;
     const PtxFunction *ptx;
     EngineKernel *engine;
-    int most_dynamic_shared_bytes;
-    int shared_carveout;
+    FunctionSettings settings;
 } Function;
 
 struct Module {
@@ -33,7 +36,12 @@ CUresult module_variable(const Module *module, const char *name, CUdeviceptr *ad
 
 /* Takes a CUkernel too, as CUDA does, and finds its function in the context. */
 CUresult function_find(CUfunction handle, Context *context, Function **function);
-unsigned function_most_threads(const Function *function);
+FunctionSettings function_first_settings(const PtxFunction *kernel);
+CUresult function_change(FunctionSettings *settings, const PtxFunction *kernel,
+                         CUfunction_attribute attribute, int value);
+int function_attribute(const PtxModule *module, const PtxFunction *kernel,
+                       FunctionSettings settings, CUfunction_attribute attribute);
+unsigned function_most_threads(const PtxFunction *kernel);
 /* How many such blocks one multiprocessor holds at once. */
 unsigned function_resident_blocks(const Function *function, unsigned threads, size_t shared_bytes);
 

@@ -11,7 +11,8 @@ struct Pool {
     Device *device;
     size_t most_bytes; /* 0 for no limit */
     uint64_t release_threshold, used, most_used;
-    uint64_t reserved; /* the most used since it was last trimmed */
+    uint64_t reserved, most_reserved; /* what a GPU's pool would hold */
+    uint64_t observations;            /* the device's, when `reserved` was last right */
     bool is_rule_off[REUSE_RULES];
 };
 
@@ -47,8 +48,21 @@ static Pool *current_pool(Device *device) {
     return device->pool ? device->pool : default_pool(device);
 }
 
-void pool_free_now(Allocation *allocation) {
+static void trim(Pool *pool, uint64_t kept_bytes) {
+    if (kept_bytes < pool->reserved)
+        pool->reserved =
+            align_up(kept_bytes > pool->used ? kept_bytes : pool->used, DEVICE_POOL_GRANULE);
+}
+
+/* Whenever the program has waited for the device, the pool has let go of what it may not keep. */
+static void catch_up(Pool *pool) {
+    if (pool->observations != pool->device->observations) trim(pool, pool->release_threshold);
+    pool->observations = pool->device->observations;
+}
+
+static void count_as_free(Allocation *allocation) {
     if (allocation->pool) {
+        catch_up(allocation->pool);
         allocation->pool->used -= allocation->size;
         drop_pool(&allocation->pool->object);
         allocation->pool = NULL;
@@ -103,6 +117,7 @@ static CUresult allocate_in_order(Stream *stream, Pool *pool, size_t size, CUdev
     *result = 0;
     if (!size) return CUDA_SUCCESS;
     if (stream->capture) return capture_allocation(stream, pool->device, size, result);
+    TRY(capture_forbid_unsafe_call());
     NEED_MEMORY(!pool->most_bytes || size <= pool->most_bytes - pool->used);
     Allocation *allocation, model = {.size = size,
                                      .owner = OWNER_POOL,
@@ -111,11 +126,13 @@ static CUresult allocate_in_order(Stream *stream, Pool *pool, size_t size, CUdev
                                      .pool = pool};
     TRY(allocation_create(&model, 0, &allocation));
     pool->references++;
+    catch_up(pool);
     pool->used += size;
-    if (pool->used > pool->reserved) pool->reserved = pool->used;
+    if (pool->used > pool->reserved) pool->reserved = align_up(pool->used, DEVICE_POOL_GRANULE);
+    if (pool->reserved > pool->most_reserved) pool->most_reserved = pool->reserved;
     if (pool->used > pool->most_used) pool->most_used = pool->used;
     *result = allocation->address;
-    return stream_submit(stream, command_create_marker(stream->object.context));
+    return CUDA_SUCCESS;
 }
 
 CUresult cpu_cuMemAllocAsync(CUdeviceptr *result, size_t size, CUstream handle) {
@@ -132,8 +149,24 @@ CUresult cpu_cuMemAllocFromPoolAsync(CUdeviceptr *result, size_t size, CUmemoryP
     return allocate_in_order(stream, pool, size, result);
 }
 
-CUresult cpu_cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
+static FreeCommand *create_free(Allocation *allocation, Context *context) {
     static const CommandClass class = {.release = release_free};
+    FreeCommand *pending = command_create(sizeof *pending, &class, context);
+    if (pending) pending->allocation = allocation_hold(allocation);
+    return pending;
+}
+
+CUresult pool_free_without_waiting(Allocation *allocation, Context *context) {
+    FreeCommand *pending = create_free(allocation, context);
+    NEED_MEMORY(pending);
+    if (checker) checker->free(NULL, allocation->address);
+    count_as_free(allocation);
+    stream_put_after_all(&pending->command);
+    command_queue(&pending->command);
+    return CUDA_SUCCESS;
+}
+
+CUresult cpu_cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
     ENTER_DRIVER();
     USE_STREAM(stream, handle);
     if (!address) return CUDA_SUCCESS;
@@ -143,15 +176,16 @@ CUresult cpu_cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
         REQUIRE(operation.allocation && operation.allocation->address == address);
         return capture_add(stream, &operation);
     }
+    TRY(capture_forbid_unsafe_call());
     Allocation *allocation = allocation_overlapping(address, 1);
     REQUIRE(allocation && allocation->address == address);
+    if (allocation->kind == MEMORY_MANAGED) return CUDA_ERROR_NOT_SUPPORTED;
     REQUIRE(allocation->kind == MEMORY_DEVICE && allocation->owner <= OWNER_GRAPH);
-    FreeCommand *pending = command_create(sizeof *pending, &class, stream->object.context);
+    FreeCommand *pending = create_free(allocation, stream->object.context);
     NEED_MEMORY(pending);
-    pending->allocation = allocation_hold(allocation);
     if (allocation->owner == OWNER_POOL && !checker)
         LIST_INSERT_HEAD(&stream->pending_frees, pending, link);
-    pool_free_now(allocation);
+    count_as_free(allocation);
     return stream_submit(stream, &pending->command);
 }
 
@@ -193,7 +227,7 @@ CUresult cpu_cuMemPoolCreate(CUmemoryPool *result, const CUmemPoolProps *propert
     TRY(device_of_location(properties->location, &device));
     if (properties->handleTypes) return call_refuse("sharing a memory pool between processes");
     Pool *pool = create_pool(device);
-    if (pool) pool->most_bytes = align_up(properties->maxSize, HEAP_PAGE);
+    if (pool) pool->most_bytes = align_up(properties->maxSize, DEVICE_POOL_GRANULE);
     return give_pool(pool, result);
 }
 
@@ -206,16 +240,10 @@ CUresult cpu_cuMemPoolDestroy(CUmemoryPool handle) {
     return CUDA_SUCCESS;
 }
 
-/* What a GPU's pool would hold, had it been trimmed to this many bytes. */
-static uint64_t reserved_within(const Pool *pool, uint64_t kept_bytes) {
-    uint64_t kept = pool->reserved < kept_bytes ? pool->reserved : kept_bytes;
-    return align_up(kept > pool->used ? kept : pool->used, HEAP_PAGE);
-}
-
 CUresult cpu_cuMemPoolTrimTo(CUmemoryPool handle, size_t kept_bytes) {
     ENTER_DRIVER();
     FIND(Pool, pool, handle);
-    pool->reserved = reserved_within(pool, kept_bytes);
+    trim(pool, kept_bytes);
     heap_trim(&pool->device->heap, kept_bytes);
     return CUDA_SUCCESS;
 }
@@ -226,14 +254,13 @@ CUresult cpu_cuMemPoolGetAttribute(CUmemoryPool handle, CUmemPool_attribute attr
     FIND(Pool, pool, handle);
     cuuint64_t *bytes = result;
     REQUIRE(result && attribute);
+    catch_up(pool);
     switch (attribute) {
     case CU_MEMPOOL_ATTR_RELEASE_THRESHOLD: *bytes = pool->release_threshold; break;
     case CU_MEMPOOL_ATTR_USED_MEM_CURRENT: *bytes = pool->used; break;
     case CU_MEMPOOL_ATTR_USED_MEM_HIGH: *bytes = pool->most_used; break;
-    case CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT:
-        *bytes = reserved_within(pool, pool->release_threshold);
-        break;
-    case CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH: *bytes = align_up(pool->most_used, HEAP_PAGE); break;
+    case CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT: *bytes = pool->reserved; break;
+    case CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH: *bytes = pool->most_reserved; break;
     default:
         REQUIRE(attribute < (unsigned)REUSE_RULES);
         *(int *)result = !pool->is_rule_off[attribute];
@@ -247,12 +274,16 @@ CUresult cpu_cuMemPoolSetAttribute(CUmemoryPool handle, CUmemPool_attribute attr
     FIND(Pool, pool, handle);
     const cuuint64_t *bytes = value;
     REQUIRE(value && attribute);
+    catch_up(pool);
     switch (attribute) {
     case CU_MEMPOOL_ATTR_RELEASE_THRESHOLD: pool->release_threshold = *bytes; break;
     case CU_MEMPOOL_ATTR_USED_MEM_HIGH:
-    case CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH:
         REQUIRE(*bytes == 0);
         pool->most_used = pool->used;
+        break;
+    case CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH:
+        REQUIRE(*bytes == 0);
+        pool->most_reserved = pool->reserved;
         break;
     default:
         REQUIRE(attribute < (unsigned)REUSE_RULES);
@@ -264,5 +295,21 @@ CUresult cpu_cuMemPoolSetAttribute(CUmemoryPool handle, CUmemPool_attribute attr
 CUresult cpu_cuMemPoolSetAccess(CUmemoryPool handle, const CUmemAccessDesc *access, size_t count) {
     ENTER_DRIVER();
     FIND(Pool, pool, handle);
+    for (size_t i = 0; access && i < count; i++)
+        if (access[i].location.id == pool->device->ordinal &&
+            access[i].flags != CU_MEM_ACCESS_FLAGS_PROT_READWRITE)
+            return CUDA_ERROR_INVALID_DEVICE;
     return device_grant(pool->device, access, count);
+}
+
+CUresult cpu_cuMemPoolGetAccess(CUmemAccess_flags *flags, CUmemoryPool handle,
+                                CUmemLocation *location) {
+    ENTER_DRIVER();
+    FIND(Pool, pool, handle);
+    Device *device;
+    REQUIRE(flags && location);
+    TRY(device_of_location(*location, &device));
+    bool may = device == pool->device || device->granted_peers >> pool->device->ordinal & 1;
+    *flags = may ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : CU_MEM_ACCESS_FLAGS_PROT_NONE;
+    return CUDA_SUCCESS;
 }

@@ -5,7 +5,7 @@
 
 /* NULL for no pool. */
 CUmemoryPool pool_handle(const Pool *pool);
-/* Ends an allocation that the program may free, whoever made it, once no work can be using it. */
-void pool_free_now(Allocation *allocation);
+/* cuMemFree of a pool's memory. Its bytes stay for the work that the context has now. */
+CUresult pool_free_without_waiting(Allocation *allocation, Context *context);
 /* The stream is going, though frees may be pending in it. */
 void pool_forget_stream(Stream *stream);

@@ -86,8 +86,8 @@ CUresult program_parse(const void *image, size_t size, JitOptions options, Progr
     return program_report(options, status, &diagnostic);
 }
 
-CUresult program_read(const char *path, JitOptions options, Program **program) {
-    REQUIRE(path);
+CUresult program_load(const char *path, const void *given, JitOptions options, Program **program) {
+    if (!path) return program_parse(given, IMAGE_SIZE_UNKNOWN, options, program);
     size_t size;
     Diagnostic diagnostic = {0};
     struct stat file;

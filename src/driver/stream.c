@@ -75,7 +75,12 @@ static void set_tail(Stream *stream, Command *command) {
     stream->is_unjoined = stream->flags == CU_STREAM_DEFAULT && !is_legacy(stream);
 }
 
-void stream_append(Stream *stream, Command *command) {
+void stream_follow_legacy(const Stream *stream, Command *command) {
+    if (stream->flags == CU_STREAM_DEFAULT && !is_legacy(stream))
+        command_after(command, stream->object.context->legacy_stream->tail);
+}
+
+static void append_in_order(Stream *stream, Command *command) {
     Context *context = stream->object.context;
     if (is_legacy(stream)) {
         Stream *other;
@@ -83,12 +88,15 @@ void stream_append(Stream *stream, Command *command) {
             if (other->is_unjoined) command_after(command, other->tail);
             other->is_unjoined = false;
         }
-    } else if (stream->flags == CU_STREAM_DEFAULT) {
-        command_after(command, context->legacy_stream->tail);
     }
     set_tail(stream, command);
     if (checker) checker->command_place(command->check, stream->object.number, 0);
     stream->commands_since_milestone++;
+}
+
+void stream_append(Stream *stream, Command *command) {
+    stream_follow_legacy(stream, command);
+    append_in_order(stream, command);
 }
 
 bool stream_is_busy(const Stream *stream) {
@@ -115,11 +123,16 @@ CUresult stream_throttle(Stream *stream) {
     return status;
 }
 
-CUresult stream_submit(Stream *stream, Command *command) {
+CUresult stream_submit_beside_legacy(Stream *stream, Command *command) {
     NEED_MEMORY(command);
-    stream_append(stream, command);
+    append_in_order(stream, command);
     command_queue(command);
     return stream_throttle(stream);
+}
+
+CUresult stream_submit(Stream *stream, Command *command) {
+    if (command) stream_follow_legacy(stream, command);
+    return stream_submit_beside_legacy(stream, command);
 }
 
 void stream_adopt(Context *context, CUstream_flags flags, Command *command) {
@@ -171,8 +184,7 @@ static Command *join_blocking(Context *context) {
 static CUresult await_stream(CUstream handle, bool wait) {
     ENTER_DRIVER();
     USE_STREAM(stream, handle);
-    if (stream->capture)
-        return capture_invalidate(stream->capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+    TRY(capture_forbid_in(stream) ?: capture_forbid_unsafe_call());
     Context *context = stream->object.context;
     if (!is_legacy(stream) && !stream->tail) return context_observe(context);
     /* A marker for each poll would pile up behind a long kernel. */
@@ -265,8 +277,9 @@ CUresult cpu_cuStreamGetAttribute(CUstream handle, CUstreamAttrID attribute,
         value->accessPolicyWindow = stream->access_policy;
         break;
     case CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY:
-        value->syncPolicy = stream->sync_policy ? stream->sync_policy : CU_SYNC_POLICY_AUTO;
+        value->syncPolicy = stream->sync_policy ? stream->sync_policy : (CUsynchronizationPolicy)-1;
         break;
+    case CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN: value->memSyncDomain = stream->sync_domain; break;
     case CU_STREAM_ATTRIBUTE_PRIORITY: value->priority = stream->priority; break;
     default: return CUDA_ERROR_INVALID_VALUE;
     }
@@ -283,9 +296,10 @@ CUresult cpu_cuStreamSetAttribute(CUstream handle, CUstreamAttrID attribute,
         stream->access_policy = value->accessPolicyWindow;
         break;
     case CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY:
-        REQUIRE(value->syncPolicy <= CU_SYNC_POLICY_BLOCKING_SYNC);
+        REQUIRE((int)value->syncPolicy <= CU_SYNC_POLICY_BLOCKING_SYNC);
         stream->sync_policy = value->syncPolicy;
         break;
+    case CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN: stream->sync_domain = value->memSyncDomain; break;
     case CU_STREAM_ATTRIBUTE_PRIORITY: stream->priority = clamp_priority(value->priority); break;
     default: return CUDA_ERROR_INVALID_VALUE;
     }

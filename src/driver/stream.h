@@ -15,6 +15,7 @@ struct Stream {
     CUstream_flags flags;
     int priority;
     CUaccessPolicyWindow access_policy;
+    CUlaunchMemSyncDomain sync_domain;
     CUsynchronizationPolicy sync_policy; /* 0 for the context's */
 
     Command *tail;      /* kept when it has finished, since it still orders what comes next */
@@ -49,6 +50,9 @@ void stream_append(Stream *stream, Command *command);
 CUresult stream_throttle(Stream *stream);
 /* Appends, queues and throttles. A NULL command is one for which memory was out. */
 CUresult stream_submit(Stream *stream, Command *command);
+/* Its two halves. A blocking stream's waits for events, which are no work, need only the second. */
+void stream_follow_legacy(const Stream *stream, Command *command);
+CUresult stream_submit_beside_legacy(Stream *stream, Command *command);
 /* Makes waits for the context cover a command that is in none of its streams. */
 void stream_adopt(Context *context, CUstream_flags flags, Command *command);
 

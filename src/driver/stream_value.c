@@ -1,5 +1,5 @@
-/* Writing a word of memory in stream order, and holding a stream until a word has a value. */
-#include "driver/allocation.h"
+#include "driver/stream_value.h"
+
 #include "driver/capture.h"
 #include "driver/crew.h"
 
@@ -33,7 +33,10 @@ static bool is_satisfied(const ValueCommand *wait) {
 static void poll_again(void *argument) {
     ValueCommand *wait = argument;
     usleep(POLL_MICROSECONDS);
-    if (is_satisfied(wait) || engine_context_status(wait->command.context->engine) != ENGINE_OK)
+    call_lock();
+    bool is_pointless = wait->command.context->failure || wait->command.context->is_closed;
+    call_unlock();
+    if (is_pointless || is_satisfied(wait))
         command_complete(&wait->command, CUDA_SUCCESS);
     else
         crew_add(&poller, &wait->task);
@@ -47,51 +50,69 @@ static bool start_wait(Command *command) {
     return false;
 }
 
-static bool start_write(Command *command) {
+static void end_wait(Command *command) {
+    ValueCommand *wait = (ValueCommand *)command;
+    if (checker) checker->flag_read(command->check, wait->address);
+    allocation_drop(wait->allocation);
+}
+
+/* A write takes no time, so it is done with the lock, before anyone can see what preceded it end.
+ */
+static void end_write(Command *command) {
     ValueCommand *write = (ValueCommand *)command;
     if (checker) checker->flag_write(command->check, write->address);
-    *write->word = write->value;
-    return true;
+    if (!command->context->failure) *write->word = write->value;
+    allocation_drop(write->allocation);
 }
 
-static void release_word(Command *command) {
-    allocation_drop(((ValueCommand *)command)->allocation);
+static ValueCommand *create(const CommandClass *class, Context *context, Allocation *allocation,
+                            uint64_t address, uint32_t value) {
+    ValueCommand *command = command_create(sizeof *command, class, context);
+    if (!command) return NULL;
+    command->allocation = allocation_hold(allocation);
+    command->word = (_Atomic uint32_t *)allocation_bytes(allocation, address);
+    command->address = address;
+    command->value = value;
+    return command;
 }
 
-static void end_wait(Command *command) {
-    if (checker) checker->flag_read(command->check, ((ValueCommand *)command)->address);
-    release_word(command);
+Command *stream_value_write(Context *context, Allocation *allocation, uint64_t address,
+                            uint32_t value) {
+    static const CommandClass class = {.release = end_write};
+    return (Command *)create(&class, context, allocation, address, value);
 }
 
-static CUresult submit(const CommandClass *class, CUstream handle, uint64_t address, uint32_t value,
+Command *stream_value_wait(Context *context, Allocation *allocation, uint64_t address,
+                           uint32_t value, CUstreamWaitValue_flags comparison) {
+    static const CommandClass class = {
+        .start = start_wait, .release = end_wait, .only_waits = true};
+    ValueCommand *wait = create(&class, context, allocation, address, value);
+    if (wait) wait->comparison = comparison;
+    return (Command *)wait;
+}
+
+static CUresult submit(bool writes, CUstream handle, uint64_t address, uint32_t value,
                        unsigned comparison) {
     ENTER_DRIVER();
     USE_STREAM(stream, handle);
     if (stream->capture)
         return capture_invalidate(stream->capture, call_refuse("memory operations in a graph"));
-    Allocation *allocation =
-        allocation_holding(&address, sizeof value, class->start == start_write);
+    Context *context = stream->object.context;
+    Allocation *allocation = allocation_holding(&address, sizeof value, writes);
     REQUIRE(allocation && address % sizeof value == 0);
-    ValueCommand *command = command_create(sizeof *command, class, stream->object.context);
-    NEED_MEMORY(command);
-    command->allocation = allocation_hold(allocation);
-    command->word = (_Atomic uint32_t *)allocation_bytes(allocation, address);
-    command->address = address;
-    command->value = value;
-    command->comparison = comparison;
-    return stream_submit(stream, &command->command);
+    return stream_submit(
+        stream, writes ? stream_value_write(context, allocation, address, value)
+                       : stream_value_wait(context, allocation, address, value, comparison));
 }
 
 CUresult cpu_cuStreamWaitValue32(CUstream stream, CUdeviceptr address, cuuint32_t value,
                                  unsigned flags) {
-    static const CommandClass class = {.start = start_wait, .release = end_wait};
     REQUIRE(flags <= CU_STREAM_WAIT_VALUE_NOR);
-    return submit(&class, stream, address, value, flags);
+    return submit(false, stream, address, value, flags);
 }
 
 CUresult cpu_cuStreamWriteValue32(CUstream stream, CUdeviceptr address, cuuint32_t value,
                                   unsigned flags) {
-    static const CommandClass class = {.start = start_write, .release = release_word};
     REQUIRE(flags <= CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER);
-    return submit(&class, stream, address, value, 0);
+    return submit(true, stream, address, value, 0);
 }

@@ -52,7 +52,7 @@ static CUresult add_mipmap(TextureObject *object, CUmipmappedArray handle) {
 /* The extent that is given may pass the allocation's end, which is harmless until it is read. */
 static CUresult add_memory(TextureObject *object, uint64_t address, TextureLevel level) {
     Allocation *storage = allocation_holding(&address, 1, false);
-    REQUIRE(storage && level.size[0] && level.size[1]);
+    REQUIRE(storage && address % HEAP_ALIGNMENT == 0);
     level.bytes = allocation_bytes(storage, address);
     add_level(object, level, storage);
     return CUDA_SUCCESS;
@@ -63,8 +63,7 @@ static CUresult add_linear(TextureObject *object) {
     const __typeof__(object->resource.res.linear) *linear = &object->resource.res.linear;
     TRY(array_texel_format(linear->format, linear->numChannels, &texture->format));
     size_t width = linear->sizeInBytes / texel_bytes(texture->format);
-    REQUIRE(linear->devPtr % texel_bytes(texture->format) == 0 &&
-            width <= TEXTURE_LIMIT(1D_LINEAR_WIDTH));
+    REQUIRE(width <= TEXTURE_LIMIT(1D_LINEAR_WIDTH));
     texture->is_buffer = true;
     return add_memory(object, linear->devPtr, (TextureLevel){.size = {width, 1, 1}});
 }
@@ -74,14 +73,12 @@ static CUresult add_pitched(TextureObject *object) {
     TRY(array_texel_format(plane->format, plane->numChannels, &object->texture.format));
     REQUIRE(plane->width <= TEXTURE_LIMIT(2D_LINEAR_WIDTH) &&
             plane->height <= TEXTURE_LIMIT(2D_LINEAR_HEIGHT));
-    REQUIRE(plane->devPtr % HEAP_ALIGNMENT == 0 &&
-            plane->pitchInBytes % DEVICE_PITCH_ALIGNMENT == 0);
-    REQUIRE(plane->pitchInBytes >= plane->width * texel_bytes(object->texture.format) &&
+    REQUIRE(plane->pitchInBytes % DEVICE_PITCH_ALIGNMENT == 0 &&
             plane->pitchInBytes <= TEXTURE_LIMIT(2D_LINEAR_PITCH));
     object->texture.geometry = GEOMETRY_2D;
-    return add_memory(
-        object, plane->devPtr,
-        (TextureLevel){.size = {plane->width, plane->height, 1}, .pitch = plane->pitchInBytes});
+    return add_memory(object, plane->devPtr,
+                      (TextureLevel){.size = {plane->width ?: 1, plane->height ?: 1, 1},
+                                     .pitch = plane->pitchInBytes});
 }
 
 static CUresult add_resource(TextureObject *object) {

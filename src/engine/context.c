@@ -7,12 +7,13 @@
 
 enum { HEAP_ALIGN = 16, CHECKED_HEAP_GAP = 256 };
 
+/* An H100's. */
 static const struct {
-    size_t usual, most;
+    size_t usual, least, granule, most;
 } limit_ranges[ENGINE_LIMIT_COUNT] = {
-    [ENGINE_LIMIT_STACK] = {1024, PTX_MAX_LOCAL_BYTES},
-    [ENGINE_LIMIT_PRINTF] = {1 << 20, (size_t)1 << 40},
-    [ENGINE_LIMIT_HEAP] = {8 << 20, (size_t)1 << 40},
+    [ENGINE_LIMIT_STACK] = {1024, 0, 16, PTX_MAX_LOCAL_BYTES},
+    [ENGINE_LIMIT_PRINTF] = {132 << 16, 512 << 10, 256, (size_t)1 << 40},
+    [ENGINE_LIMIT_HEAP] = {8 << 20, 4 << 20, 64 << 10, (size_t)1 << 40},
 };
 
 EngineContext *engine_context_create(void) {
@@ -54,9 +55,11 @@ size_t engine_context_limit(const EngineContext *context, EngineLimit limit) {
 
 bool engine_context_set_limit(EngineContext *context, EngineLimit limit, size_t bytes) {
     if (bytes > limit_ranges[limit].most) return false;
+    if (bytes < limit_ranges[limit].least) bytes = limit_ranges[limit].least;
     pthread_mutex_lock(&context->heap_lock);
-    bool allowed = limit != ENGINE_LIMIT_HEAP || !context->heap.mappings.count;
-    if (allowed) context->limits[limit] = align_up(bytes, 16);
+    bool allowed = !(limit == ENGINE_LIMIT_HEAP && context->heap.mappings.count) &&
+                   !(limit == ENGINE_LIMIT_PRINTF && context->has_printed);
+    if (allowed) context->limits[limit] = align_up(bytes, limit_ranges[limit].granule);
     pthread_mutex_unlock(&context->heap_lock);
     return allowed;
 }
@@ -85,7 +88,7 @@ void engine_context_flush(EngineContext *context) {
 void context_print(EngineContext *context, const Text *text) {
     pthread_mutex_lock(&context->output_lock);
     text_append(&context->output, text_string(text), text->length);
-    context->has_output = true;
+    context->has_output = context->has_printed = true;
     bool full = context->output.length > context->limits[ENGINE_LIMIT_PRINTF];
     pthread_mutex_unlock(&context->output_lock);
     if (full) engine_context_flush(context);

@@ -23,7 +23,7 @@ struct EngineContext {
 
     pthread_mutex_t output_lock;
     Text output; /* guarded by output_lock */
-    atomic_bool has_output;
+    atomic_bool has_output, has_printed;
 
     pthread_mutex_t heap_lock;
     DeviceHeap heap; /* guarded by heap_lock */

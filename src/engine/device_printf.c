@@ -16,7 +16,8 @@ typedef struct {
     int count;
 } Reader;
 
-/* conversion = "%" flags width? ("." precision)? size? type */
+/* conversion = "%" flags width? ("." precision)? size? type
+ * As on a GPU, what is not of this form is printed as it stands: also "%zu" and "%.*s". */
 typedef struct {
     char flags[8];
     int width, precision; /* a negative precision is none */
@@ -33,9 +34,9 @@ static uint64_t read_argument(Reader *reader, size_t size) {
     return value;
 }
 
-static int read_number(Reader *reader) {
+static int read_number(Reader *reader, bool may_be_argument) {
     long number = 0;
-    if (*reader->format == '*') {
+    if (*reader->format == '*' && may_be_argument) {
         reader->format++;
         number = (int32_t)read_argument(reader, sizeof(int32_t));
     } else if (*reader->format >= '0' && *reader->format <= '9') {
@@ -51,12 +52,12 @@ static Conversion read_conversion(Reader *reader) {
     for (; *reader->format && strchr("#0- +", *reader->format); reader->format++)
         if (!strchr(conversion.flags, *reader->format))
             conversion.flags[strlen(conversion.flags)] = *reader->format;
-    conversion.width = read_number(reader);
+    conversion.width = read_number(reader, true);
     if (*reader->format == '.') {
         reader->format++;
-        conversion.precision = read_number(reader);
+        conversion.precision = read_number(reader, false);
     }
-    for (; *reader->format && strchr("hlLzjt", *reader->format); reader->format++)
+    for (; *reader->format && strchr("hl", *reader->format); reader->format++)
         conversion.bytes = *reader->format != 'h' ? 8 : conversion.bytes == 2 ? 1 : 2;
     conversion.type = *reader->format;
     if (conversion.type) reader->format++;

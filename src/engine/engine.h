@@ -62,7 +62,7 @@ void engine_context_stop(EngineContext *context);
  * It costs one load when there is nothing to write. */
 void engine_context_flush(EngineContext *context);
 size_t engine_context_limit(const EngineContext *context, EngineLimit limit);
-/* False for a value out of range, and for the heap once a kernel has used it. */
+/* False for a value out of range, and for the heap or printf's once a kernel has used it. */
 bool engine_context_set_limit(EngineContext *context, EngineLimit limit, size_t bytes);
 
 /* ---- Programs: the machine code of one PTX module ---- */

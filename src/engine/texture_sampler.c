@@ -325,6 +325,9 @@ static void describe(Fetch *fetch) {
         fetch->modes[axis] =
             is_cube || (repeats && !fetch->is_normalised) ? CU_TR_ADDRESS_MODE_CLAMP : mode;
     }
+    /* A GPU samples a line as a plane at y = 0, where half of a filter's weight lies above it. */
+    if (fetch->axes == 1 && fetch->is_filtered && fetch->modes[1] == CU_TR_ADDRESS_MODE_BORDER)
+        fetch->axes = 2;
     memset(fetch->border, 0, sizeof fetch->border);
     if (is_sampled) memcpy(fetch->border, sampler->borderColor, sizeof fetch->border);
     fetch->slice = (Row){0};

@@ -121,6 +121,7 @@ typedef struct {
     const void *pointer;
     size_t pitch, height;
     cudaPos position;
+    bool is_array;
 } Side;
 
 static Side in_memory(const void *pointer, size_t pitch) {
@@ -128,12 +129,13 @@ static Side in_memory(const void *pointer, size_t pitch) {
 }
 
 static Side in_array(cudaArray_const_t array, size_t x, size_t y) {
-    return (Side){.array = array, .position = {x, y, 0}};
+    return (Side){.array = array, .position = {x, y, 0}, .is_array = true};
 }
 
 static CUresult side_type(const Side *side, cudaMemcpyKind kind, bool is_host, cudaExtent extent,
                           CUmemorytype *type) {
-    if (side->array) {
+    if (side->is_array) {
+        if (!side->array) return CUDA_ERROR_INVALID_HANDLE;
         *type = CU_MEMORYTYPE_ARRAY;
         return is_host ? RUNTIME_ERROR(InvalidMemcpyDirection) : CUDA_SUCCESS;
     }
@@ -169,20 +171,13 @@ static CUresult describe_sides(Side dst, Side src, cudaExtent extent, cudaMemcpy
                ?: side_type(&dst, kind, to_host, extent, &copy->dstMemoryType);
 }
 
-static CUresult issue_copy(const CUDA_MEMCPY3D *copy, Queue queue) {
-    if (copy->WidthInBytes == 0 || copy->Height == 0 || copy->Depth == 0) return CUDA_SUCCESS;
-    return ISSUE(queue, cuMemcpy3D, copy);
-}
-
 static CUresult copy_2d(Side dst, Side src, size_t width, size_t height, cudaMemcpyKind kind,
                         Queue queue) {
     if (width == 0 || height == 0) return CUDA_SUCCESS;
-    /* The pitch of a single row does not matter, but the driver checks it. */
-    if (height == 1) dst.pitch = src.pitch = width;
     dst.height = src.height = height;
     CUDA_MEMCPY3D copy;
     return describe_sides(dst, src, (cudaExtent){width, height, 1}, kind, &copy)
-               ?: issue_copy(&copy, queue);
+               ?: ISSUE(queue, cuMemcpy3D, &copy);
 }
 
 cudaError_t heddle_cudaMemcpy2D(void *dst, size_t dst_pitch, const void *src, size_t src_pitch,
@@ -243,8 +238,9 @@ static CUresult copy_run(Side array, const char *memory, size_t bytes, bool to_a
     if (result != CUDA_SUCCESS) return result;
     size_t row = extent.width * element_bytes, rows = extent.height ?: 1;
     cudaPos *at = &array.position;
-    if (at->x >= row || at->y >= rows || bytes > (rows - at->y) * row - at->x)
-        return CUDA_ERROR_INVALID_VALUE;
+    if (bytes == 0) return CUDA_SUCCESS;
+    if (at->y < rows) *at = (cudaPos){at->x % row, at->y + at->x / row, 0};
+    if (at->y >= rows || bytes > (rows - at->y) * row - at->x) return CUDA_ERROR_INVALID_VALUE;
 
     while (bytes > 0 && result == CUDA_SUCCESS) {
         size_t width = row - at->x < bytes ? row - at->x : bytes;
@@ -285,7 +281,7 @@ cudaError_t heddle_cudaMemcpyFromArrayAsync(void *dst, cudaArray_const_t src, si
 /* Leaves `element_bytes` alone unless the side is an array. */
 static CUresult read_side(cudaArray_const_t array, cudaPitchedPtr memory, cudaPos position,
                           Side *side, size_t *element_bytes) {
-    *side = (Side){array, memory.ptr, memory.pitch, memory.ysize, position};
+    *side = (Side){array, memory.ptr, memory.pitch, memory.ysize, position, array != NULL};
     if (!array == !memory.ptr) return CUDA_ERROR_INVALID_VALUE;
     if (!array) return CUDA_SUCCESS;
 
@@ -349,8 +345,10 @@ CUresult restate_copy(const CUDA_MEMCPY3D *copy, cudaMemcpy3DParms *parms) {
 }
 
 static CUresult copy_3d(const cudaMemcpy3DParms *parms, Queue queue) {
+    if (parms && !(parms->extent.width && parms->extent.height && parms->extent.depth))
+        return CUDA_SUCCESS;
     CUDA_MEMCPY3D copy;
-    return describe_copy(parms, &copy) ?: issue_copy(&copy, queue);
+    return describe_copy(parms, &copy) ?: ISSUE(queue, cuMemcpy3D, &copy);
 }
 
 cudaError_t heddle_cudaMemcpy3D(const cudaMemcpy3DParms *parms) {
@@ -391,7 +389,8 @@ static CUresult set_3d(cudaPitchedPtr dst, int value, cudaExtent extent, Queue q
     size_t rows = 0;
     if (extent.width == 0 || extent.height == 0) return CUDA_SUCCESS;
     if (__builtin_mul_overflow(extent.height, extent.depth, &rows)) return CUDA_ERROR_INVALID_VALUE;
-    if (extent.depth > 1 && extent.height > dst.ysize) return CUDA_ERROR_INVALID_VALUE;
+    if ((extent.depth > 1 || dst.ysize) && extent.height > dst.ysize)
+        return CUDA_ERROR_INVALID_VALUE;
     if (extent.height == dst.ysize)
         return set_2d(dst.ptr, dst.pitch, value, extent.width, rows, queue);
 

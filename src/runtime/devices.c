@@ -66,9 +66,10 @@ CUresult enter_context(void) { return started && is_alive(NULL) ? CUDA_SUCCESS :
 
 CUresult current_device(int *device) {
     CUresult result = driver.cuInit(0);
-    if (result == CUDA_SUCCESS && driver.cuCtxGetDevice(device) != CUDA_SUCCESS)
-        *device = selected_device;
-    return result;
+    if (result != CUDA_SUCCESS) return result;
+    result = driver.cuCtxGetDevice(device);
+    if (result != CUDA_SUCCESS) *device = selected_device;
+    return result == CUDA_ERROR_NOT_PERMITTED ? result : CUDA_SUCCESS;
 }
 
 cudaError_t heddle_cudaGetDeviceCount(int *count) {
@@ -100,11 +101,14 @@ cudaError_t heddle_cudaSetDeviceFlags(unsigned flags) {
 
 cudaError_t heddle_cudaGetDeviceFlags(unsigned *flags) {
     int device = 0, active = 0;
-    CUresult result = flags ? current_device(&device) : CUDA_ERROR_INVALID_VALUE;
+    CUcontext current = NULL;
+    CUresult result = flags ? current_device(&device) ?: driver.cuCtxGetCurrent(&current)
+                            : CUDA_ERROR_INVALID_VALUE;
     if (result != CUDA_SUCCESS) return record(result);
     result = is_alive(NULL) ? driver.cuCtxGetFlags(flags)
                             : driver.cuDevicePrimaryCtxGetState(device, flags, &active);
-    if (result == CUDA_SUCCESS) *flags |= cudaDeviceMapHost;
+    /* As in CUDA, this is left out between a reset and the next use. */
+    if (result == CUDA_SUCCESS && (!current || is_alive(NULL))) *flags |= cudaDeviceMapHost;
     return record(result);
 }
 
@@ -119,18 +123,21 @@ cudaError_t heddle_cudaInitDevice(int device, unsigned device_flags, unsigned fl
 
 cudaError_t heddle_cudaDeviceSynchronize(void) { return IN_CONTEXT(driver.cuCtxSynchronize()); }
 
+/* As in CUDA, a thread that has not used a device resets none. */
 cudaError_t heddle_cudaDeviceReset(void) {
     int device = 0;
     CUcontext current = NULL;
-    CUresult result = current_device(&device) ?: driver.cuCtxGetCurrent(&current) ?: driver.cuDevicePrimaryCtxReset(device);
+    CUresult result = current_device(&device) ?: driver.cuCtxGetCurrent(&current);
+    if (result != CUDA_SUCCESS || !current) return record(result);
+    result = driver.cuDevicePrimaryCtxReset(device);
     if (result != CUDA_SUCCESS) return record(result);
 
     retained[device] = false;
+    if (current != primaries[device] && !is_alive(NULL)) primaries[device] = current;
     selected_device = device;
     registry_forget_addresses();
     forget_faults();
-    return record(current && current == primaries[device] ? driver.cuCtxSetCurrent(NULL)
-                                                          : CUDA_SUCCESS);
+    return cudaSuccess;
 }
 
 cudaError_t heddle_cudaDeviceSetLimit(cudaLimit limit, size_t value) {

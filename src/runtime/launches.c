@@ -132,10 +132,9 @@ cudaError_t heddle_cudaFuncGetAttributes(cudaFuncAttributes *attributes, const v
 
 cudaError_t heddle_cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute attribute,
                                         int value) {
-    CUfunction function = NULL;
-    return record(
-        find_function(kernel, &function)
-            ?: driver.cuFuncSetAttribute(function, (CUfunction_attribute)attribute, value));
+    CUkernel handle = NULL;
+    int device = 0;
+    return IN_CONTEXT(registry_kernel(kernel, &handle, NULL) ?: current_device(&device) ?: driver.cuKernelSetAttribute((CUfunction_attribute)attribute, value, handle, device));
 }
 
 cudaError_t heddle_cudaFuncSetCacheConfig(const void *kernel, cudaFuncCache config) {

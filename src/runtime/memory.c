@@ -35,7 +35,7 @@ cudaError_t heddle_cudaMalloc3D(cudaPitchedPtr *pointer, cudaExtent extent) {
     size_t rows = 0;
     if (!pointer) return record(CUDA_ERROR_INVALID_VALUE);
     if (__builtin_mul_overflow(extent.height, extent.depth, &rows))
-        return record(CUDA_ERROR_OUT_OF_MEMORY);
+        return record(CUDA_ERROR_INVALID_VALUE);
     pointer->xsize = extent.width;
     pointer->ysize = extent.height;
     return heddle_cudaMallocPitch(&pointer->ptr, &pointer->pitch, extent.width, rows);
@@ -46,7 +46,7 @@ cudaError_t heddle_cudaMallocManaged(void **pointer, size_t bytes, unsigned flag
 }
 
 cudaError_t heddle_cudaFree(void *pointer) {
-    return IN_CONTEXT(pointer ? driver.cuMemFree((CUdeviceptr)pointer) : CUDA_SUCCESS);
+    return IN_CONTEXT(driver.cuMemFree((CUdeviceptr)pointer));
 }
 
 cudaError_t heddle_cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
@@ -64,9 +64,7 @@ cudaError_t heddle_cudaMallocHost(void **pointer, size_t bytes) {
     return heddle_cudaHostAlloc(pointer, bytes, cudaHostAllocDefault);
 }
 
-cudaError_t heddle_cudaFreeHost(void *pointer) {
-    return IN_CONTEXT(pointer ? driver.cuMemFreeHost(pointer) : CUDA_SUCCESS);
-}
+cudaError_t heddle_cudaFreeHost(void *pointer) { return IN_CONTEXT(driver.cuMemFreeHost(pointer)); }
 
 cudaError_t heddle_cudaHostRegister(void *pointer, size_t bytes, unsigned flags) {
     return IN_CONTEXT(driver.cuMemHostRegister(pointer, bytes, flags));
@@ -135,6 +133,17 @@ cudaError_t heddle_cudaMemRangeGetAttribute(void *value, size_t value_bytes,
         value, value_bytes, (CUmem_range_attribute)attribute, (CUdeviceptr)pointer, bytes));
 }
 
+cudaError_t heddle_cudaMemRangeGetAttributes(void **values, size_t *value_bytes,
+                                             cudaMemRangeAttribute *attributes, size_t count,
+                                             const void *pointer, size_t bytes) {
+    if (!values || !value_bytes || !attributes) return record(CUDA_ERROR_INVALID_VALUE);
+    cudaError_t error = cudaSuccess;
+    for (size_t i = 0; i < count && error == cudaSuccess; i++)
+        error = heddle_cudaMemRangeGetAttribute(values[i], value_bytes[i], attributes[i], pointer,
+                                                bytes);
+    return error;
+}
+
 /* Stream-ordered memory */
 
 cudaError_t heddle_cudaMallocAsync(void **pointer, size_t bytes, cudaStream_t stream) {
@@ -188,6 +197,12 @@ cudaError_t heddle_cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr a
 cudaError_t heddle_cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc *access,
                                         size_t count) {
     return IN_CONTEXT(driver.cuMemPoolSetAccess(pool, (const CUmemAccessDesc *)access, count));
+}
+
+cudaError_t heddle_cudaMemPoolGetAccess(cudaMemAccessFlags *flags, cudaMemPool_t pool,
+                                        cudaMemLocation *location) {
+    return IN_CONTEXT(
+        driver.cuMemPoolGetAccess((CUmemAccess_flags *)flags, pool, (CUmemLocation *)location));
 }
 
 /* Sharing between processes */

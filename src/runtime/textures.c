@@ -84,9 +84,10 @@ static bool is_integer(cudaChannelFormatDesc format) {
 
 static CUresult sampling_to_driver(const cudaTextureDesc *from, cudaChannelFormatDesc format,
                                    CUDA_TEXTURE_DESC *to) {
-    if (!from) return CUDA_ERROR_INVALID_VALUE;
+    if (!from) return CUDA_ERROR_INVALID_HANDLE;
     bool as_elements = from->readMode == cudaReadModeElementType;
-    if (as_elements && is_integer(format) && from->filterMode == cudaFilterModeLinear)
+    if ((as_elements || format.x > 16) && is_integer(format) &&
+        from->filterMode == cudaFilterModeLinear)
         return RUNTIME_ERROR(InvalidFilterSetting);
     if (!as_elements && !(is_integer(format) && format.x <= 16))
         return RUNTIME_ERROR(InvalidNormSetting);

@@ -157,6 +157,7 @@ static void a_graphs_allocation_lasts_until_it_is_freed(void **state) {
     OK(cuGraphDestroy(graph));
     assert_int_equal(read_int(scratch), 42);
     OK(cuMemFree(scratch));
+    OK(cuDeviceGraphMemTrim(0));
     OK(cuDeviceGetGraphMemAttribute(0, CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT, &used));
     assert_int_equal(used, 0);
 }

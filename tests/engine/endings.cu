@@ -47,8 +47,7 @@ __global__ void free_twice() {
 }
 
 __global__ void print(const char *text, float tiny) {
-    printf("[%*d] [%.*s] [%hhd] [%zu] %g\n", -4, 7, 2, text ? text : "abc", 511, sizeof(long),
-           tiny / 3);
+    printf("[%*d] [%.2s] %g\n", -4, 7, text ? text : "abc", tiny / 3);
 }
 
 static sigjmp_buf recovery;

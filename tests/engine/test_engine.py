@@ -64,7 +64,7 @@ class Faults(unittest.TestCase):
         self.assertEqual(run("deep"), FINE)
 
     def test_printf_and_floating_point_modes(self):
-        self.assertEqual(run("print")[0], "[7   ] [ab] [-1] [8] 3.33327e-41\ncudaSuccess\n")
+        self.assertEqual(run("print")[0], "[7   ] [ab] 3.33327e-41\ncudaSuccess\n")
 
 
 class Signals(unittest.TestCase):

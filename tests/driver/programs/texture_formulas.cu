@@ -7,7 +7,7 @@
 #include <vector>
 
 enum Shape { LINE, PLANE, VOLUME, PLANES, GATHER, LEVELS };
-const int SAMPLES = 500, SIZE[3] = {16, 8, 4};
+const int SAMPLES = 500, WIDTH = 16, DEPTH = 4, SIZE[3] = {WIDTH, 8, DEPTH};
 static int wrong;
 
 __global__ void fetch(cudaTextureObject_t t, Shape shape, const float4 *at, float4 *out) {
@@ -17,11 +17,11 @@ __global__ void fetch(cudaTextureObject_t t, Shape shape, const float4 *at, floa
     if (shape == LINE) out[i] = tex1D<float4>(t, p.x);
     if (shape == PLANE) out[i] = tex2D<float4>(t, p.x, p.y);
     if (shape == VOLUME) out[i] = tex3D<float4>(t, p.x, p.y, p.z);
-    if (shape == PLANES) out[i] = tex2DLayered<float4>(t, p.x, p.y, i % SIZE[2]);
+    if (shape == PLANES) out[i] = tex2DLayered<float4>(t, p.x, p.y, i % DEPTH);
     if (shape == GATHER) out[i] = tex2Dgather<float4>(t, p.x, p.y, 2);
     if (shape == LEVELS && i % 2) out[i] = tex2DLod<float4>(t, p.x, p.y, p.w);
     if (shape == LEVELS && i % 2 == 0)
-        out[i] = tex2DGrad<float4>(t, p.x, p.y, {exp2f(p.w) / SIZE[0], 0}, {0, 0});
+        out[i] = tex2DGrad<float4>(t, p.x, p.y, {exp2f(p.w) / WIDTH, 0}, {0, 0});
 }
 
 template <typename T> struct Format;
@@ -68,7 +68,8 @@ template <typename T> struct Texture {
             if (shape == GATHER && corner == "\2\3\1\0"[channel]) return addressed(level, index, 2);
             sum += weight * addressed(level, index, channel);
         }
-        return sum;
+        // A line is a plane sampled at y = 0.
+        return shape == LINE && filters && sampler.addressMode[1] == cudaAddressModeBorder ? sum / 2 : sum;
     }
 
     void upload(cudaArray_t array, int level, cudaExtent size) const {

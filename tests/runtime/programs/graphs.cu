@@ -10,8 +10,9 @@ static void report(void *label) {
 }
 
 static void run(cudaGraphExec_t exec) {
-    SHOW(cudaGraphLaunch(exec, 0));
-    cudaDeviceSynchronize();
+    cudaError_t error = cudaGraphLaunch(exec, 0);
+    cudaDeviceSynchronize(); // a host node prints too
+    show("cudaGraphLaunch(exec, 0)", error);
 }
 
 int main() {
