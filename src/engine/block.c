@@ -57,10 +57,11 @@ static void raise_fault(KernelBlock *abi, uint32_t fault) {
                engine_context_limit(block->launch->context, ENGINE_LIMIT_STACK));
 }
 
-Block *block_create(unsigned worker) {
+Block *block_create(unsigned worker, bool is_one_of_many) {
     Block *block = aligned_alloc(alignof(Block), sizeof *block);
     if (!block) return NULL;
     memset(block, 0, sizeof *block);
+    block->guard = is_one_of_many ? guard_bytes() / 128 & -(size_t)WINDOW_PAGE : guard_bytes();
     block->abi = (KernelBlock){.window = window_offset,
                                .service = block_service,
                                .support = &kernel_support,
@@ -85,11 +86,11 @@ bool block_prepare(Block *block, const EngineLaunch *launch, Code *code, uint64_
     uint32_t threads = launch->block_size[0] * launch->block_size[1] * launch->block_size[2];
     uint32_t warps = (threads + WARP_LANES - 1) / WARP_LANES;
     size_t stack = info->uses_stack ? stack_bytes(launch->context) : 0;
-    size_t local_bytes = align_up(info->local_bytes + stack, 16), guard = guard_bytes();
+    size_t local_bytes = align_up(info->local_bytes + stack, 16);
     size_t shared_bytes = (size_t)launch->kernel->shared_bytes + launch->dynamic_shared_bytes;
     block->abi.grid_id = 0; /* a failure leaves it unfit for its last launch too */
-    if (!provide(&block->shared, shared_bytes, guard) ||
-        !provide(&block->local, local_bytes * warps * WARP_LANES, guard) ||
+    if (!provide(&block->shared, shared_bytes, block->guard) ||
+        !provide(&block->local, local_bytes * warps * WARP_LANES, block->guard) ||
         !provide(&block->params, launch->param_bytes, 0) ||
         !provide_frames(block, (size_t)info->frame_bytes * warps))
         return false;

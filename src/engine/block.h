@@ -53,12 +53,12 @@ typedef struct {
     CheckBlock *check;
 
     GuardedMemory shared, local, params;
-    size_t frames_size;
+    size_t guard, frames_size;
     KernelWarp warps[BLOCK_MAX_WARPS];
 } Block;
 
-/* NULL when memory is out. */
-Block *block_create(unsigned worker);
+/* NULL when memory is out. One of many takes fewer addresses for its guards. */
+Block *block_create(unsigned worker, bool is_one_of_many);
 /* Makes it ready for the blocks of a launch. False when memory is out. */
 bool block_prepare(Block *block, const EngineLaunch *launch, Code *code, uint64_t grid_id);
 

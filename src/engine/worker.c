@@ -1,6 +1,8 @@
 /* The threads that run blocks. A block normally keeps its worker to its end. One that only spins
  * stays resident, and the worker goes round its residents, starting a new block whenever a round
- * ends none of them. */
+ * ends none of them. If it is full and none ends for long, they may be waiting for the rest of a
+ * grid that an H100 would hold at once, and it makes more room. */
+#include "base/clock.h"
 #include "base/demangle.h"
 #include "base/settings.h"
 #include "base/thread.h"
@@ -16,7 +18,10 @@
 
 enum {
     /* Twice what is promised, so that a grid of that size still fits beside other kernels. */
-    MOST_RESIDENTS = 2 * ENGINE_RESIDENT_BLOCKS_PER_WORKER,
+    USUAL_ROOM = 2 * ENGINE_RESIDENT_BLOCKS_PER_WORKER,
+    H100_BLOCKS = 132 * 32,
+    H100_WARPS = 132 * 64,
+    PATIENCE_NANOSECONDS = 250000000,
     WORKER_STACK_BYTES = 16 << 20,
 };
 
@@ -27,8 +32,10 @@ typedef struct {
 
 typedef struct {
     unsigned index;
-    unsigned resident_count;
-    Seat seats[MOST_RESIDENTS]; /* the residents, oldest first, and then spare ones */
+    unsigned resident_count, resident_warps;
+    unsigned room;       /* for how many residents */
+    uint64_t full_since; /* 0 unless it is full */
+    VEC(Seat) seats;     /* the residents, oldest first, and then spare ones */
 } Worker;
 
 static _Thread_local Worker *this_worker;
@@ -83,15 +90,29 @@ static bool run_blocks_guarded(Block *block, Extent *blocks) {
     return ended;
 }
 
-static bool prepare_seat(Worker *worker, Seat *seat, Job *job) {
-    if (!seat->block) seat->block = block_create(worker->index);
-    if (seat->block && seat->block->abi.grid_id == job->id) return true;
-    if (seat->block && block_prepare(seat->block, job->launch, job->code, job->id)) return true;
+/* The first spare seat, ready for the job; NULL when memory is out. */
+static Seat *prepare_seat(Worker *worker, Job *job) {
+    if (worker->resident_count == worker->seats.count && !VEC_PUSH(&worker->seats, (Seat){0}))
+        return NULL;
+    Seat *seat = &worker->seats.items[worker->resident_count];
+    if (!seat->block)
+        seat->block = block_create(worker->index, worker->resident_count >= USUAL_ROOM);
+    if (!seat->block) return NULL;
+    return seat->block->abi.grid_id == job->id ||
+                   block_prepare(seat->block, job->launch, job->code, job->id)
+               ? seat
+               : NULL;
+}
+
+static void do_without_seat(Worker *worker, Job *job, Extent blocks) {
     EngineStatus none = ENGINE_OK;
-    if (atomic_compare_exchange_strong(&job->refusal, &none, ENGINE_OUT_OF_MEMORY))
+    if (worker->resident_count >= USUAL_ROOM) {
+        job_return(job, blocks);
+        worker->room = worker->resident_count;
+    } else if (atomic_compare_exchange_strong(&job->refusal, &none, ENGINE_OUT_OF_MEMORY)) {
         complain("kernel '%s' cannot run: out of memory for its blocks",
                  readable_name(job->launch->kernel->function->name).text);
-    return false;
+    }
 }
 
 static void report_compile_failure(Job *job) {
@@ -103,15 +124,17 @@ static void report_compile_failure(Job *job) {
 /* Starts blocks of a job until something else needs the worker. */
 static void work_on(Worker *worker, Job *job) {
     report_compile_failure(job);
-    Seat *seat = &worker->seats[worker->resident_count];
     do {
         Extent blocks = job_claim(job);
-        if (!blocks.end || !prepare_seat(worker, seat, job)) break;
+        Seat *seat = blocks.end ? prepare_seat(worker, job) : NULL;
+        if (blocks.end && !seat) do_without_seat(worker, job, blocks);
+        if (!seat) break;
         if (!run_blocks_guarded(seat->block, &blocks)) {
             job->code->blocks_wait = true;
             job_hold(job);
             seat->job = job;
             worker->resident_count++;
+            worker->resident_warps += seat->block->warp_count;
         }
         job_return(job, blocks);
     } while (!worker->resident_count && !queue_has_rivals());
@@ -137,29 +160,57 @@ static bool give_turn(Block *block) {
 static bool go_round(Worker *worker) {
     bool any_ended = false;
     for (unsigned i = 0; i < worker->resident_count;) {
-        Seat seat = worker->seats[i];
+        Seat seat = worker->seats.items[i];
         if (seat.job->refusal != ENGINE_OK) {
             end_block(seat.block);
         } else if (!give_turn(seat.block)) {
             i++;
             continue;
         }
-        memmove(&worker->seats[i], &worker->seats[i + 1],
+        memmove(&worker->seats.items[i], &worker->seats.items[i + 1],
                 (--worker->resident_count - i) * sizeof seat);
-        worker->seats[worker->resident_count] = seat;
+        worker->seats.items[worker->resident_count] = seat;
+        worker->resident_warps -= seat.block->warp_count;
         job_release(seat.job);
         any_ended = true;
     }
     return any_ended;
 }
 
+/* Each of these bounds is the worker's share of an H100, beyond what it may always have. */
+static bool has_room(const Worker *worker) {
+    unsigned workers = settings()->threads;
+    return worker->resident_count < worker->room &&
+           worker->resident_count < USUAL_ROOM + H100_BLOCKS / workers &&
+           worker->resident_warps < USUAL_ROOM * BLOCK_MAX_WARPS + H100_WARPS / workers;
+}
+
+static void make_room_if_stuck(Worker *worker) {
+    uint64_t now = clock_nanoseconds(),
+             patience = (uint64_t)PATIENCE_NANOSECONDS * (engine_observer ? 16 : 1);
+    if (!worker->full_since) worker->full_since = now;
+    if (now - worker->full_since < patience) return;
+    worker->full_since = 0;
+    worker->room = 4 * worker->resident_count;
+    /* A round between one new block and the next would by now take too long. */
+    for (unsigned i = worker->resident_count, end = worker->room; i < end && has_room(worker);
+         i++) {
+        Job *job = queue_take(false);
+        if (job) work_on(worker, job);
+    }
+}
+
 static void *work(void *argument) {
     Worker *worker = this_worker = argument;
     faults_adopt_thread(worker->index);
     for (;;) {
-        if (go_round(worker)) continue;
-        Job *job =
-            worker->resident_count < MOST_RESIDENTS ? queue_take(!worker->resident_count) : NULL;
+        if (go_round(worker)) {
+            worker->room = USUAL_ROOM;
+            worker->full_since = 0;
+            continue;
+        }
+        if (!has_room(worker)) make_room_if_stuck(worker);
+        Job *job = has_room(worker) ? queue_take(!worker->resident_count) : NULL;
         if (job)
             work_on(worker, job);
         else
@@ -178,7 +229,7 @@ static bool start_workers(void) {
     while (started < settings()->threads) {
         Worker *worker = calloc(1, sizeof *worker);
         if (!worker) break;
-        worker->index = started;
+        *worker = (Worker){.index = started, .room = USUAL_ROOM};
         if (!thread_start("heddle-worker", work, worker, WORKER_STACK_BYTES)) {
             free(worker);
             break;

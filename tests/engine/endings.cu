@@ -3,6 +3,8 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <sys/time.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <xmmintrin.h>
 
@@ -50,6 +52,10 @@ __global__ void print(const char *text, float tiny) {
     printf("[%*d] [%.2s] %g\n", -4, 7, text ? text : "abc", tiny / 3);
 }
 
+__global__ void chatter(volatile int *flag) {
+    while (!*flag) printf(".");
+}
+
 static sigjmp_buf recovery;
 
 static void recover(int) { siglongjmp(recovery, 1); }
@@ -64,8 +70,37 @@ static void finish() {
     fflush(stdout);
 }
 
+static void store_and_finish() {
+    int *word;
+    cudaMalloc(&word, sizeof *word);
+    store<<<1, 1>>>(word, 1);
+    finish();
+}
+
+// It is made before the program's kernels are registered, and so goes after they are withdrawn.
+static struct Farewell {
+    bool is_wanted;
+    ~Farewell() {
+        if (is_wanted) store_and_finish();
+    }
+} farewell;
+
+static void be_interrupted_often() {
+    struct sigaction action = {};
+    action.sa_handler = [](int) {};
+    sigaction(SIGALRM, &action, nullptr);
+    signal(SIGCHLD, SIG_IGN);
+    itimerval often = {{0, 200}, {0, 200}};
+    setitimer(ITIMER_REAL, &often, nullptr);
+}
+
 int main(int, char **words) {
     auto is = [&](const char *name) { return !strcmp(words[1], name); };
+    if (is("interrupted")) be_interrupted_often();
+    if (is("fork-first") && fork()) wait(nullptr);
+    if (is("exit-handler")) atexit(store_and_finish);
+    if (is("tidy-ctrl-c")) signal(SIGINT, [](int) { exit(3); });
+    farewell.is_wanted = is("destructor");
     if (is("handler-before")) signal(SIGSEGV, recover);
     // Flush to zero and round upwards. The workers must not inherit that.
     if (is("print")) _mm_setcsr(_MM_FLUSH_ZERO_ON | _MM_ROUND_UP | _MM_MASK_MASK);
@@ -73,7 +108,7 @@ int main(int, char **words) {
     cudaMalloc(&device, sizeof(int));
     cudaMemset(device, 0, sizeof(int));
 
-    if (is("fine")) store<<<1, 1>>>(device, 1);
+    if (is("fine") || is("interrupted") || is("fork-first")) store<<<1, 1>>>(device, 1);
     if (is("null")) store<<<1, 1>>>(nullptr, 1);
     if (is("stack-pointer")) store<<<1, 1>>>(&on_stack, 1);
     if (is("heap-pointer")) store<<<1, 1>>>(on_heap, 1);
@@ -87,7 +122,15 @@ int main(int, char **words) {
     if (is("free-twice")) free_twice<<<1, 1>>>();
     if (is("print")) print<<<1, 1>>>(nullptr, 1e-40f);
     if (is("bad-string")) print<<<1, 1>>>((const char *)on_heap, 0);
-    if (is("endless")) {
+    if (is("exit-while-compiling")) return store<<<1, 1>>>(device, 1), 0;
+    if (is("exit-while-printing")) {
+        dup2(fileno(tmpfile()), STDOUT_FILENO);
+        chatter<<<4, 32>>>(device);
+        while (lseek(STDOUT_FILENO, 0, SEEK_CUR) == 0) cudaStreamQuery(0);
+        return 0;
+    }
+    if (is("exit-in-host-function")) cudaLaunchHostFunc(0, [](void *) { exit(4); }, nullptr);
+    if (is("endless") || is("tidy-ctrl-c")) {
         spin_unless_last<<<2, 32>>>(device, nullptr);
         store<<<1, 1, 0, cudaStreamPerThread>>>(device, 0);
         puts("launched");

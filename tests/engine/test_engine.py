@@ -36,6 +36,10 @@ def run(case, **options):
             process.kill()
 
 
+def empty_cache():
+    return tempfile.mkdtemp(dir=FOLDER.name)
+
+
 FINE = ("cudaSuccess\n", "", 0)
 
 
@@ -79,12 +83,16 @@ class Signals(unittest.TestCase):
         self.assertIn("device pointer", errors)
 
     def test_ctrl_c_ends_an_endless_kernel(self):
-        before = signal.signal(signal.SIGINT, signal.default_int_handler)
-        with start("endless") as process:
-            signal.signal(signal.SIGINT, before)
-            self.assertEqual(process.stdout.readline(), "launched\n")
-            process.send_signal(signal.SIGINT)
-            self.assertEqual(process.wait(timeout=60), -signal.SIGINT)
+        for case, status in [("endless", -signal.SIGINT), ("tidy-ctrl-c", 3)]:
+            before = signal.signal(signal.SIGINT, signal.default_int_handler)
+            with start(case) as process:
+                signal.signal(signal.SIGINT, before)
+                self.assertEqual(process.stdout.readline(), "launched\n")
+                process.send_signal(signal.SIGINT)
+                self.assertEqual(process.wait(timeout=60), status)
+
+    def test_timers_and_ignored_children_do_not_upset_the_compiler(self):
+        self.assertEqual(run("interrupted", HEDDLE_CACHE=empty_cache()), FINE)
 
     def test_a_program_built_with_asan(self):
         program = PROGRAM.with_name("sanitized")
@@ -92,6 +100,22 @@ class Signals(unittest.TestCase):
         subprocess.run([COMPILER, *flags, SOURCE, "-o", program], check=True)
         self.assertEqual(run("fine", program=program), FINE)
         self.assertEqual(run("heap-pointer", program=program)[0], "cudaErrorIllegalAddress\n")
+
+
+class Exits(unittest.TestCase):
+    def test_with_work_in_flight(self):
+        for case, status in [
+            ("exit-while-compiling", 0),
+            ("exit-while-printing", 0),
+            ("exit-in-host-function", 4),
+        ]:
+            with self.subTest(case):
+                self.assertEqual(run(case, HEDDLE_CACHE=empty_cache()), ("", "", status))
+
+    def test_a_first_launch_after_main_or_in_each_of_two_processes(self):
+        for case in ("destructor", "exit-handler", "fork-first"):
+            with self.subTest(case):
+                self.assertEqual(run(case), (FINE[0] * 2, "", 0))
 
 
 class Settings(unittest.TestCase):
@@ -104,7 +128,7 @@ class Settings(unittest.TestCase):
 
 class Cache(unittest.TestCase):
     def setUp(self):
-        self.cache = Path(tempfile.mkdtemp(dir=FOLDER.name))
+        self.cache = Path(empty_cache())
         self.kernels = self.cache / "kernels"
 
     def run_fine(self, **variables):
