@@ -27,7 +27,7 @@ typedef struct {
     const char *rules[SIDE_COUNT];
     Mends mends;
     const char *device_file, *host_file; /* what the passes write: unoptimised LLVM IR */
-    const char *placeholder_file;
+    const char *placeholder_file, *header_list;
     const char *messages; /* of the last attempt */
 } Compilation;
 
@@ -139,6 +139,7 @@ static bool attempt(Compilation *compilation) {
     Build *build = compilation->build;
     const Options *options = compilation->options;
     Words command = pass_command(compilation, SIDE_DEVICE);
+    WORDS_ADD(&command, "-Xclang", "-header-include-file", "-Xclang", compilation->header_list);
     Tool device = tool_start(build, &command, 0, true), host = {0};
 
     if (wants_host(options)) {
@@ -148,6 +149,9 @@ static bool attempt(Compilation *compilation) {
         host = tool_start(build, &command, 0, true);
     }
     bool device_passed = tool_finish(&device), host_passed = tool_finish(&host);
+    if (mends_end_comments(build, &compilation->mends, compilation->source,
+                           compilation->header_list))
+        return attempt(compilation);
     compilation->messages = tool_messages(device_passed && wants_host(options) ? &host : &device);
     return device_passed && host_passed;
 }
@@ -242,6 +246,7 @@ static bool compile_cuda(Build *build, const char *source, const char *output) {
                                .device_file = build_temporary(build, source, ".device"),
                                .host_file = build_temporary(build, source, ".host"),
                                .placeholder_file = build_temporary(build, source, ".placeholder"),
+                               .header_list = build_temporary(build, source, ".headers"),
                                .messages = ""};
     prepare_passes(&compilation);
     if (!build_write(compilation.placeholder_file, DEVICE_CODE_PLACEHOLDER,

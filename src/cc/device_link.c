@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Both marks are found by searching a file's bytes, which serves objects and archives alike. */
-static const char UNIT_MARK[] = "\177HEDDLE-UNIT-1";
+static const char UNIT_MARK[] = "\177HEDDLE-UNIT-2";
 static const char LINKED_MARK[] = "HEDDLE-LINKED-UNIT-";
 static const char REGISTRATION[] = "__cudaRegisterLinkedBinary__nv_";
 

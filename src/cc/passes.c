@@ -189,9 +189,7 @@ static void add_leniency(Words *command) {
               "-Wno-invalid-source-encoding", "-Wno-cuda-compat", "-Wno-pass-failed",
               "-Wno-unknown-pragmas", "-Wno-unknown-cuda-version", "-Wno-unused-result",
               "-Wno-ignored-attributes", "-Wno-address-of-temporary", "-Wno-increment-bool",
-              "-Wno-elaborated-enum-class",
-              /* The second byte of a GBK character can be a backslash, and hide the next line. */
-              "-Wcomment");
+              "-Wno-elaborated-enum-class");
 }
 
 Words math_libraries(const Options *options) {

@@ -102,3 +102,12 @@ test_devices_help_and_version() {
     heddle --version | grep '^heddle [0-9]'
     heddle-cc --help | grep -- --gpu-architecture
 }
+
+# The second byte of \xD5\x5C, a character of GBK, is a backslash.
+test_comments_that_end_in_a_false_backslash() {
+    printf '// \xD5\x5C\r\n#define TENS 40\r\n' >"值 \"1\".h"
+    program a.cu 'TENS + ones + hidden' "#include <值 \"1\".h>" $'// \xD5\x5C' '#define ones 2' \
+        '#define hidden 0 // 值\' '+ 100'
+    prints 42 heddle run -w -I. a.cu
+    prints 42 heddle check -I. a.cu
+}
