@@ -23,6 +23,9 @@ foreach(kind address thread)
   add_heddle_test(driver/threads/${kind}-sanitizer COMMAND ${test} 10 LABELS driver)
 endforeach()
 
+add_heddle_test(driver/bad_handles LABELS driver COMMAND ${HEDDLE} run -I${PROJECT_SOURCE_DIR}/src
+                -lcuda ${CMAKE_CURRENT_SOURCE_DIR}/bad_handles.cu)
+
 file(GLOB outputs CONFIGURE_DEPENDS programs/*.out)
 foreach(output ${outputs})
   cmake_path(GET output STEM name)
