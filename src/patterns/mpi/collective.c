@@ -44,6 +44,14 @@ void *host_array(Collective *all, size_t count, size_t element_bytes) {
     return NULL;
 }
 
+void release(Collective *all, const void *host_memory) {
+    VEC_EACH (memory, &all->host_memory) {
+        if (*memory != host_memory) continue;
+        free(*memory);
+        *memory = NULL;
+    }
+}
+
 void *device_array(Collective *all, size_t count, size_t element_bytes) {
     void *memory = NULL;
     if (!is_good(all) ||
@@ -66,6 +74,11 @@ void *download(Collective *all, const void *from, size_t count, size_t element_b
     void *to = host_array(all, count, element_bytes);
     copy(all, to, from, count * element_bytes, cudaMemcpyDeviceToHost);
     return is_good(all) ? to : NULL;
+}
+
+void upload(Collective *all, void *to, const void *from, size_t bytes) {
+    copy(all, to, from, bytes, cudaMemcpyHostToDevice);
+    release(all, from);
 }
 
 void collective_begin(Collective *all, const char *function, MPI_Comm comm, HdStream stream) {
@@ -202,7 +215,8 @@ void *cyclic_to_block(Collective *all, const void *cyclic, size_t element_bytes)
     if (!grouped) return NULL;
     regroup(all, mine, grouped, element_bytes, true, counts);
     void *block = device_array(all, count, element_bytes);
-    copy(all, block, mine, count * element_bytes, cudaMemcpyHostToDevice);
+    release(all, grouped);
+    upload(all, block, mine, count * element_bytes);
     return block;
 }
 
@@ -212,6 +226,7 @@ void block_to_cyclic(Collective *all, void *cyclic, const void *block, size_t el
     char *grouped = host_array(all, count, element_bytes);
     int *counts = host_array(all, all->ranks, sizeof(int));
     if (counts) regroup(all, mine, grouped, element_bytes, false, counts);
-    const void *received = exchange(all, grouped, counts, element_bytes);
-    copy(all, cyclic, received, count * element_bytes, cudaMemcpyHostToDevice);
+    release(all, mine);
+    upload(all, cyclic, exchange(all, grouped, counts, element_bytes), count * element_bytes);
+    release(all, grouped);
 }

@@ -49,9 +49,13 @@ bool take_status(Collective *all, HdStatus status);
 /* Host memory is zeroed. Both last until collective_end. */
 void *host_array(Collective *all, size_t count, size_t element_bytes);
 void *device_array(Collective *all, size_t count, size_t element_bytes);
-/* Between any memories, in stream order. One to the host waits. */
+/* Frees one of the first kind early. */
+void release(Collective *all, const void *host_memory);
+/* Between any memories, in stream order. It is done with the host's when it returns. */
 void copy(Collective *all, void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind);
 void *download(Collective *all, const void *from, size_t count, size_t element_bytes);
+/* Releases `from`. */
+void upload(Collective *all, void *to, const void *from, size_t bytes);
 
 /* ---- Exchanges ---- */
 

@@ -80,12 +80,13 @@ static void sort_blocks(Collective *all, HdSort job, size_t key_bytes) {
     if (all->ranks == 1) return;
     Share share = {&job, key_bytes, download(all, job.keys_out, job.count, key_bytes)};
     const int *counts = cut_into_shares(all, &share);
-    const void *keys = exchange(all, share.keys, counts, key_bytes);
-    copy(all, job.keys_out, keys, job.count * key_bytes, cudaMemcpyHostToDevice);
+    upload(all, job.keys_out, exchange(all, share.keys, counts, key_bytes), job.count * key_bytes);
+    release(all, share.keys);
     if (job.value_bytes) {
         const void *values = download(all, job.values_out, job.count, job.value_bytes);
-        values = exchange(all, values, counts, job.value_bytes);
-        copy(all, job.values_out, values, job.count * job.value_bytes, cudaMemcpyHostToDevice);
+        upload(all, job.values_out, exchange(all, values, counts, job.value_bytes),
+               job.count * job.value_bytes);
+        release(all, values);
     }
     job.keys = job.keys_out;
     job.values = job.values_out;

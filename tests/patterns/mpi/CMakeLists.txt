@@ -6,6 +6,8 @@ endif()
 
 add_executable(test_patterns_mpi ranks_test.c ../support.c)
 target_link_libraries(test_patterns_mpi PRIVATE heddle_mpi heddle_cudart cmocka m)
+add_executable(test_patterns_mpi_memory memory_test.c)
+target_link_libraries(test_patterns_mpi_memory PRIVATE heddle_mpi heddle_cudart)
 add_executable(example_heat_mpi ${PROJECT_SOURCE_DIR}/examples/heat_mpi.c)
 target_link_libraries(example_heat_mpi PRIVATE heddle_mpi heddle_cudart)
 
@@ -22,5 +24,6 @@ foreach(ranks 1 4)
   add_heddle_test(mpi/patterns/${ranks} LABELS mpi COMMAND ${mpirun} ${ranks}
                   $<TARGET_FILE:test_patterns_mpi> ENVIRONMENT HEDDLE_DEVICES=2)
 endforeach()
+add_heddle_test(mpi/memory LABELS mpi COMMAND ${mpirun} 4 $<TARGET_FILE:test_patterns_mpi_memory>)
 add_heddle_test(mpi/patterns/gpu LABELS mpi COMMAND ${mpirun} 2 $<TARGET_FILE:test_patterns_mpi>
                 ENVIRONMENT HEDDLE_DEVICE=gpu)
