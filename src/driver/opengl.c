@@ -77,7 +77,7 @@ static GLint setting(const Gl *gl, GLenum name) {
 CUresult gl_buffer_size(unsigned buffer, size_t *bytes) {
     Gl gl;
     TRY(open_gl(&gl));
-    REQUIRE(gl.IsBuffer(buffer));
+    if (!gl.IsBuffer(buffer)) return CUDA_ERROR_INVALID_HANDLE;
     GLint bound = setting(&gl, GL_COPY_READ_BUFFER_BINDING);
     GLint64 size = 0;
     gl.BindBuffer(GL_COPY_READ_BUFFER, buffer);
