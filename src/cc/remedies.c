@@ -296,6 +296,7 @@ static const Remedy remedies[] = {
     {"*no template named*", NULL, qualify_reference},
     {"*no template named*", IN_MACRO, qualify_reference},
     {"*an attribute list cannot appear here*", NULL, respell_alignas},
+    {"*'alignas' attribute cannot be applied to types*", NULL, respell_alignas},
     {"*an attribute list cannot appear here*", NULL, drop_attributes},
     {"*cannot use variable-length arrays*", NULL, fold_bound},
     {"*variable-sized object may not be initialized*", NULL, initialise_array},

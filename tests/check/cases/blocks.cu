@@ -210,7 +210,7 @@ KERNEL(tile_after_exit, 1, 32) {
 // ---- Asynchronous copies ----
 
 KERNEL(group_copy, 1, 64) {
-    __shared__ alignas(16) int slots[256];
+    __shared__ alignas(16) int32_t slots[256];
     cg::thread_block block = cg::this_thread_block();
     cg::memcpy_async(block, slots, data, sizeof slots); // group_copy: shared-race
     fixed ? cg::wait(block) : block.sync();
