@@ -13,6 +13,7 @@ AreaEnvelope area_envelopes[2];
 static Lock areas_lock;
 /* In rising order, guarded by the lock. New addresses mostly rise too, so adding one is quick. */
 static VEC(Area *) areas;
+static VEC(Area *) unlisted; /* oldest first */
 
 /* The place of the first area that ends after the address. */
 static size_t place_of(uint64_t address) {
@@ -58,7 +59,17 @@ void area_unlist(Area *area) {
     lock(&areas_lock);
     size_t place = place_of(area->address);
     if (place < areas.count && areas.items[place] == area) remove_at(place);
+    need_memory(VEC_PUSH(&unlisted, area));
     unlock(&areas_lock);
+}
+
+Area *area_once_registered(uint64_t address) {
+    Area *found = NULL;
+    lock(&areas_lock);
+    VEC_EACH (area, &unlisted)
+        if (area_holds(*area, address, 1)) found = *area;
+    unlock(&areas_lock);
+    return found;
 }
 
 Area *area_first_in(uint64_t address, uint64_t size) {

@@ -45,8 +45,10 @@ static inline bool area_is_host_visible(const Area *area) {
 
 /* Lists a copy of `model`, of which the members down to allocated_at count. */
 Area *area_add(const Area *model);
-/* Registered memory goes on being the program's, so it is forgotten when it ends. */
+/* Registered memory goes on being the program's, so when it ends only the second of these finds it.
+ */
 void area_unlist(Area *area);
+Area *area_once_registered(uint64_t address);
 
 /* The area that holds an address, freed or not; NULL for none. */
 Area *area_find(uint64_t address);

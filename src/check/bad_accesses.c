@@ -44,15 +44,20 @@ void report_bounds(const Area *area, int64_t offset, Party party) {
                      : "Check the index against the size, which is in bytes.");
 }
 
-void report_local_bounds(int64_t offset, uint64_t size, Party party) {
+void report_array_bounds(int64_t offset, uint64_t size, Party party) {
     Finding *finding = begin(FINDING_OUT_OF_BOUNDS, party, "access out of bounds");
     if (!finding) return;
     if (size)
-        finding_say(finding, "memory", "byte %" PRId64 " of a local array of %" PRIu64 " bytes",
-                    offset, size);
+        finding_say(finding, "memory", "byte %" PRId64 " of an array of %" PRIu64 " bytes", offset,
+                    size);
     else
-        finding_say(finding, "memory", "outside the thread's own local memory");
+        finding_say(finding, "memory", "outside a local array");
     end(finding, "Check the index against the array's length.");
+}
+
+void report_surface_bounds(Party party) {
+    Finding *finding = begin(FINDING_OUT_OF_BOUNDS, party, "access outside a surface");
+    if (finding) end(finding, "Check the coordinates, of which x is in bytes.");
 }
 
 /* Reserved addresses count, so the window's are mapped on both sides of its offset. */
@@ -94,7 +99,7 @@ void report_undefined(const Area *area, uint64_t offset, Party party) {
     if (area)
         describe_memory(finding, area, (int64_t)offset);
     else
-        finding_say(finding, "memory", "a local variable");
+        finding_say(finding, "memory", "a local variable, or a member of a struct copied into one");
     finding_say(finding, "why", "Nothing has given these bytes a value. They may happen to be 0.");
     end(finding, !area || area->kind == AREA_SHARED
                      ? "Write every element that is read, the spare ones too."

@@ -37,6 +37,16 @@ STAND_IN(ssize_t, pread, (int file, void *to, size_t size, off_t at), (file, to,
 STAND_IN(ssize_t, pwrite, (int file, const void *from, size_t size, off_t at),
          (file, from, size, at), READS(from, MOVED))
 
+/* std::ostream::write and std::istream::read. */
+void *_ZNSo5writeEPKcl(void *stream, const char *from, long size);
+void *_ZNSi4readEPcl(void *stream, char *to, long size);
+
+STAND_IN(void *, _ZNSo5writeEPKcl, (void *stream, const char *from, long size),
+         (stream, from, size), READS(from, size))
+/* How much it read follows the table of virtual functions. */
+STAND_IN(void *, _ZNSi4readEPcl, (void *stream, char *to, long size), (stream, to, size),
+         WRITES(to, ((long *)stream)[1]))
+
 /* ---- Strings and arrays ---- */
 
 /* With its NUL, if that comes within the limit. */

@@ -79,7 +79,8 @@ static Meaning choose_global(Place *place, uint64_t address) {
     area = area_nearest(address + check_window);
     if (area && area->kind == AREA_REGISTERED)
         return choose_area(place, area, area->address - check_window);
-    return choose_area(place, NULL, 0);
+    area = area_once_registered(address + check_window);
+    return choose_area(place, area, area ? area->address - check_window : 0);
 }
 
 static uint64_t generic_address(const void *bytes) { return (uintptr_t)bytes - check_window; }
@@ -113,13 +114,18 @@ static uint64_t carrier_key(const Place *place, unsigned thread) {
     return (uint64_t)place->flow.carrier * BLOCK_MAX_THREADS + thread;
 }
 
-static void carry(CheckBlock *block, const Place *load, unsigned thread, unsigned bytes) {
-    uint64_t key = carrier_key(load, thread);
-    if (!load->flow.carrier) return;
+static uint64_t copy_key(uint64_t name, unsigned thread) { return name << 48 | thread; }
+
+static void set_carried(CheckBlock *block, uint64_t key, unsigned bytes) {
     if (bytes)
         need_memory(map_put(&block->carried, key, (void *)(uintptr_t)bytes));
     else if (block->carried.count)
         map_remove(&block->carried, key);
+}
+
+static void carry(CheckBlock *block, const Place *load, unsigned thread, unsigned bytes) {
+    if (load->flow.carrier) set_carried(block, carrier_key(load, thread), bytes);
+    if (load->flow.copy_name) set_carried(block, copy_key(load->flow.copy_name, thread), bytes);
 }
 
 static unsigned carried_by(CheckBlock *block, const Place *store, unsigned thread) {
@@ -197,7 +203,7 @@ static uint32_t access_local(CheckBlock *block, const Place *place, unsigned war
         same &= ~((uint32_t)(address_of(rows, lane) - start - lane * stride != offset) << lane);
     Party party = party_now(block, warp * WARP_LANES + first, place->sites[0]);
     if (offset >= total || size > total - offset)
-        report_local_bounds((int32_t)offset, 0, party);
+        report_array_bounds((int32_t)offset, 0, party);
     else if (offset % size)
         report_misaligned(NULL, offset, size, party);
     else
@@ -362,20 +368,27 @@ void check_access_done(CheckBlock *block, unsigned warp, uint32_t lanes, Rows ro
 /* ---- What only the compiler of the source knew ---- */
 
 void check_mark(CheckBlock *block, unsigned warp, uint32_t lanes, Rows rows) {
+    const uint64_t *head = rows[CHECK_ROW_HEAD];
+    CheckMark mark = (CheckMark)head[MARK_KIND];
+    if (mark == MARK_USE && !block->carried.count) return;
+    uint64_t size = head[MARK_SIZE], limit = head[MARK_LIMIT];
+    SiteAccess kind = {.action = mark == MARK_ALIGNED || mark == MARK_OUTSIDE_SURFACE
+                                     ? ACTION_ANY
+                                     : mark == MARK_ARRAY_WRITE,
+                       .bytes = size <= UINT8_MAX ? (uint8_t)size : 0};
     FOR_LANES (lane, lanes) {
-        CheckMark mark = (CheckMark)rows[MARK_ROW_KIND][lane];
-        uint64_t value = rows[MARK_ROW_VALUE][lane], size = rows[MARK_ROW_SIZE][lane];
-        uint64_t limit = rows[MARK_ROW_LIMIT][lane];
-        SiteAccess kind = {.action = mark == MARK_ALIGNED ? ACTION_ANY : mark == MARK_ARRAY_WRITE,
-                           .bytes = size <= UINT8_MAX ? (uint8_t)size : 0};
-        SiteId site = site_of(block, (uint32_t)rows[MARK_ROW_SITE][lane], kind);
-        Party party = party_now(block, warp * WARP_LANES + lane, site);
+        unsigned thread = warp * WARP_LANES + lane;
+        if (mark == MARK_USE && !map_get(&block->carried, copy_key(limit, thread))) continue;
+        Party party = party_now(block, thread, site_of(block, (uint32_t)head[MARK_SITE], kind));
+        uint64_t value = mark <= MARK_ARRAY_WRITE ? rows[MARK_VALUE][lane] : 0;
         const Area *area = mark == MARK_ALIGNED ? area_find(value) : NULL;
-        if (mark == MARK_UNSET)
-            report_undefined(NULL, 0, party);
-        else if (mark == MARK_ALIGNED)
+        if (mark == MARK_ALIGNED)
             report_misaligned(area, value - (area ? area->address : 0), limit, party);
+        else if (mark <= MARK_ARRAY_WRITE)
+            report_array_bounds((int64_t)value, limit, party);
+        else if (mark == MARK_OUTSIDE_SURFACE)
+            report_surface_bounds(party);
         else
-            report_local_bounds((int64_t)value, limit, party);
+            report_undefined(NULL, 0, party);
     }
 }

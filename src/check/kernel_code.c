@@ -181,21 +181,34 @@ static void find_choices(ModuleCode *code, const PtxBody *body) {
     }
 }
 
-/* A mark's last argument is its kind. */
-static bool is_copy_mark(const PtxInstruction *last_argument, const PtxInstruction *call) {
+/* The instructions just before the call store its arguments. */
+static uint64_t mark_argument(const PtxInstruction *call, MarkArgument which) {
+    const PtxInstruction *store = call - (MARK_SITE - which);
+    return store->form->op == OP_ST ? (uint64_t)store->operands[1].value : 0;
+}
+
+static bool is_copy_mark(const PtxInstruction *call) {
     return call->form->op == OP_CALL && call->operands[CALL_TARGET].kind == OPERAND_FUNCTION &&
            !strcmp(call->operands[CALL_TARGET].function->name, CHECK_MARK_FUNCTION) &&
-           last_argument->form->op == OP_ST && last_argument->operands[1].value == MARK_COPY;
+           mark_argument(call, MARK_KIND) == MARK_COPY;
 }
 
 static void find_marked_copies(ModuleCode *code, const PtxBody *body) {
-    bool is_marked = false;
-    for (uint32_t i = 1; i < body->instruction_count; i++) {
+    int64_t bytes_left = 0;
+    uint32_t name = 0;
+    for (uint32_t i = MARK_SITE; i < body->instruction_count; i++) {
         const PtxInstruction *at = &body->instructions[i];
-        is_marked |= is_copy_mark(at - 1, at);
-        if (!is_marked || at->form->op != OP_LD || at->form->space == PTX_PARAM) continue;
-        code->sites[at->site].flow.is_copied_along = true;
-        is_marked = false;
+        const PtxForm *form = at->form;
+        if (is_copy_mark(at)) {
+            bytes_left = (int64_t)mark_argument(at, MARK_SIZE);
+            name = (uint32_t)mark_argument(at, MARK_LIMIT);
+        } else if (ptx_opcodes[form->op].effect == EFFECT_JUMP) {
+            bytes_left = 0;
+        } else if (bytes_left > 0 && form->op == OP_LD) {
+            code->sites[at->site].flow.is_copied_along = true;
+            code->sites[at->site].flow.copy_name = name;
+            bytes_left -= ptx_types[form->types[0]].bits / 8 * form->vector;
+        }
     }
 }
 

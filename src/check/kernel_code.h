@@ -23,6 +23,7 @@ typedef struct {
     bool may_decide; /* what it reads may steer a branch, and is no mere index */
     /* A store of exactly what a load read shares this number with it. Else 0. */
     uint32_t carrier;
+    uint32_t copy_name;   /* by which a MARK_USE knows it, or 0 */
     bool is_copied_along; /* see MARK_COPY */
     bool is_choice;       /* the store has that value only if the load came just before */
 } ValueFlow;

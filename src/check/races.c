@@ -15,6 +15,12 @@ static bool are_both_strong(const Race *race) {
     return site_access(race->earlier.site).is_strong && site_access(race->later.site).is_strong;
 }
 
+static bool peeks_at(Party reader, Party updater) {
+    SiteAccess read = site_access(reader.site);
+    return read.action == CHECK_READ && !read.is_strong &&
+           site_access(updater.site).action >= CHECK_ATOMIC;
+}
+
 /* Likely `x += ...` by both. */
 static bool is_one_update(const Race *race) {
     SourceLine a = site_line(race->earlier.site), b = site_line(race->later.site);
@@ -116,6 +122,12 @@ static void explain(Finding *finding, const Race *race, Party first, Party secon
         finding_say(finding, "cure",
                     a->device == b->device ? "Use the atomic without _block."
                                            : "Use the _system form of the atomic.");
+    } else if (a == b && !race->lacks_acquire &&
+               (peeks_at(first, second) || peeks_at(second, first))) {
+        finding_say(finding, "why", "A plain read races with an atomic, as with any other write.");
+        finding_say(finding, "cure",
+                    "If any recent value will do, as at the start of a loop around atomicCAS, read "
+                    "through a volatile pointer. Else read after a barrier, or in a later kernel.");
     } else if (race->lacks_acquire) {
         finding_say(finding, "why",
                     "The second thread has read a flag that the first set after its "

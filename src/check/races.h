@@ -28,8 +28,9 @@ void judge_by_facts(Accessor *accessor, const Suspicion *suspicion);
 /* `ran_first`: the access was made before the free, but is not ordered before it. */
 void report_freed(const Area *area, int64_t offset, Party party, bool ran_first);
 void report_bounds(const Area *area, int64_t offset, Party party);
-/* `size` is the array's, or 0 for an offset in the whole of the thread's local memory. */
-void report_local_bounds(int64_t offset, uint64_t size, Party party);
+/* Of a local array, or a struct's. `size` is 0 when it is not known. */
+void report_array_bounds(int64_t offset, uint64_t size, Party party);
+void report_surface_bounds(Party party);
 /* For an address that is near no area. */
 void report_wild(uint64_t address, bool is_shared, Party party);
 /* In these two, the area is NULL for local memory, or when it is unknown. */

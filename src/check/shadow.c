@@ -7,8 +7,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* With more unordered users of a page than this, some go unrecorded, though each is checked. */
-enum { MOST_LAYERS = 40 };
+/* Each unordered user of a page needs a layer. Beyond the most, which is lower in a large area,
+ * some go unrecorded, though each is checked. */
+enum { MOST_LAYERS = 1024, MOST_LARGE_LAYERS = 40 };
 
 enum { MIXED_DEVICES = -2, SYSTEM_PAGE = 4096, VECTOR_CELLS = 4, WIDEST_ITEM = 16 };
 
@@ -217,7 +218,8 @@ static Layer *adopt_layer(const Run *run) {
         if (layer->device != span->device) layer->device = MIXED_DEVICES;
         return layer;
     }
-    if (page->layer_count == MOST_LAYERS) return NULL;
+    if (page->layer_count == (run->area->size < LARGE_AREA ? MOST_LAYERS : MOST_LARGE_LAYERS))
+        return NULL;
     page->layers = allocated(reallocarray(page->layers, page->layer_count + 1U, sizeof(Layer)));
     Layer *layer = &page->layers[page->layer_count++];
     *layer = (Layer){.owner = run->accessor->owner,

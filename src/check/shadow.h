@@ -99,8 +99,8 @@ typedef struct {
 
 struct ShadowPage {
     Lock lock;
-    uint8_t layer_count;
     bool was_searched; /* for writes that no hook saw */
+    uint16_t layer_count;
     uint32_t defined_count;
     uint64_t *defined; /* a bit for each byte, while only some are */
     struct Layer *layers;

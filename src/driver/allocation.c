@@ -48,7 +48,7 @@ void allocation_announce(const Allocation *allocation) {
                                         [MEMORY_REGISTERED] = CHECK_REGISTERED_MEMORY,
                                         [MEMORY_RESERVED] = CHECK_DEVICE_MEMORY};
     if (!checker) return;
-    bool is_fresh = allocation->kind < MEMORY_REGISTERED && allocation->owner <= OWNER_GRAPH;
+    bool is_fresh = allocation->kind < MEMORY_REGISTERED && allocation->owner <= OWNER_ARRAY;
     checker->allocate(
         &(CheckAllocation){.address = allocation->address,
                            .size = allocation->size,

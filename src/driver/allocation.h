@@ -17,6 +17,7 @@ typedef enum {
     OWNER_PROGRAM,
     OWNER_POOL,
     OWNER_GRAPH,
+    OWNER_ARRAY,
     OWNER_MODULE,
     OWNER_DRIVER,
     OWNER_OPENER

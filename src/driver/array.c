@@ -98,7 +98,7 @@ static CUresult create_array(Context *context, const CUDA_ARRAY3D_DESCRIPTOR *sh
         .pitch = shape->Width * texel_bytes(texel)};
     level.slice_pitch = level.pitch * level.size[1];
     Allocation *storage, model = {.size = level.slice_pitch * level.size[2],
-                                  .owner = OWNER_DRIVER,
+                                  .owner = OWNER_ARRAY,
                                   .device = context->device};
     TRY(allocation_create(&model, 0, &storage));
     allocation_unlist(storage);
@@ -144,13 +144,24 @@ CUresult cpu_cuArrayGetDescriptor(CUDA_ARRAY_DESCRIPTOR *plane, CUarray handle) 
     return CUDA_SUCCESS;
 }
 
+/* Textures keep the storage alive, but may no longer use it. */
+static void tell_checker_of_free(const void *handle) {
+    const Array *array = object_find(handle, &ArrayClass);
+    if (array) checker->free(NULL, array->storage->address);
+}
+
 /* Like every free, it waits for the device. */
 static CUresult destroy_when_idle(const void *handle, const ObjectClass *class) {
     Object *object = object_find(handle, class);
     if (!object) return class->unknown;
     TRY(capture_forbid_unsafe_call());
     TRY(context_synchronize(object->context));
-    if ((object = object_find(handle, class))) object_destroy(object);
+    if (!(object = object_find(handle, class))) return CUDA_SUCCESS;
+    if (checker && class == &ArrayClass) tell_checker_of_free(handle);
+    for (unsigned i = 0; checker && class == &MipmapClass && i < ((Mipmap *)object)->level_count;
+         i++)
+        tell_checker_of_free(((Mipmap *)object)->levels[i]);
+    object_destroy(object);
     return CUDA_SUCCESS;
 }
 

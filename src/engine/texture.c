@@ -50,17 +50,24 @@ static uint32_t query(const Texture *texture, TextureQuery what) {
     return size[2] / (texture->geometry == GEOMETRY_CUBE ? CUBE_FACES : 1);
 }
 
+static _Noreturn void fail_outside(TexelUser user) {
+    uint64_t rows[1][WARP_LANES] = {{[MARK_KIND] = MARK_OUTSIDE_SURFACE, [MARK_SITE] = user.site}};
+    if (engine_observer)
+        user.block->service(user.block, user.warp, SERVICE_CHECK_MARK, 1U << user.lane, rows);
+    engine_block_fail(user.block, ENGINE_ILLEGAL_ADDRESS, "an access outside a surface");
+}
+
 /* Where one lane's access lies, or NULL when it is outside and is to be dropped. */
-static char *locate(KernelBlock *block, const TextureLevel *level, size_t row_bytes,
-                    TextureForm form, int64_t at[3]) {
+static char *locate(TexelUser user, const TextureLevel *level, size_t row_bytes, TextureForm form,
+                    int64_t at[3]) {
     const int64_t last[3] = {((int64_t)row_bytes - form.bytes) & -(int64_t)form.bytes,
                              (int64_t)level->size[1] - 1, (int64_t)level->size[2] - 1};
     if (at[0] % form.bytes)
-        engine_block_fail(block, ENGINE_MISALIGNED_ADDRESS, "a misaligned access to a surface");
+        engine_block_fail(user.block, ENGINE_MISALIGNED_ADDRESS,
+                          "a misaligned access to a surface");
     for (int axis = 0; axis < 3; axis++) {
         if (at[axis] >= 0 && at[axis] <= last[axis]) continue;
-        if (form.boundary == SURFACE_TRAP)
-            engine_block_fail(block, ENGINE_ILLEGAL_ADDRESS, "an access outside a surface");
+        if (form.boundary == SURFACE_TRAP) fail_outside(user);
         if (form.boundary == SURFACE_ZERO || last[axis] < 0) return NULL;
         at[axis] = at[axis] < 0 ? 0 : last[axis];
     }
@@ -76,8 +83,8 @@ static void access_surface(TexelUser user, const Texture *surface, bool is_store
         int lane = __builtin_ctz(lanes);
         int64_t at[3] = {(int32_t)rows[TEXTURE_ROW_X][lane], (int32_t)rows[TEXTURE_ROW_Y][lane],
                          (int32_t)rows[form.is_layered ? TEXTURE_ROW_LAYER : TEXTURE_ROW_Z][lane]};
-        char *bytes = locate(user.block, level, row_bytes, form, at);
         user.lane = lane;
+        char *bytes = locate(user, level, row_bytes, form, at);
         uint64_t data[2] = {0};
         if (is_store) {
             data[0] = rows[TEXTURE_ROW_DATA][lane];

@@ -30,7 +30,7 @@ typedef enum {
     SERVICE_CHECK_FENCE,        /* its form gives an order and a scope */
     SERVICE_CHECK_ASYNC_COMMIT, /* the thread's open asynchronous copies become a group */
     SERVICE_CHECK_ASYNC_WAIT,   /* its form is how many of the newest groups may stay open */
-    SERVICE_CHECK_MARK,         /* a call of CHECK_MARK_FUNCTION; its rows are the MarkRow */
+    SERVICE_CHECK_MARK,         /* a call of CHECK_MARK_FUNCTION: see MarkArgument */
     /* What the kernel passes without the scheduler. */
     SERVICE_CHECK_COLLECTIVE, /* its form is a WaitKind, and its values a shuffle's sources */
     SERVICE_CHECK_BARRIER,    /* once for the whole block */
@@ -143,19 +143,16 @@ enum { MBARRIER_PHASE_SHIFT = 40 };
 
 typedef enum {
     MARK_ALIGNED,    /* the address VALUE is no multiple of LIMIT */
-    MARK_ARRAY_READ, /* SIZE bytes at the offset VALUE lie outside a local array of LIMIT bytes */
+    MARK_ARRAY_READ, /* SIZE bytes at the offset VALUE lie outside an array of LIMIT bytes */
     MARK_ARRAY_WRITE,
-    MARK_UNSET, /* a variable is used that has no value */
+    MARK_UNSET,           /* a variable is used that has no value */
+    MARK_OUTSIDE_SURFACE, /* from the engine */
+    MARK_USE,             /* of what was read after the MARK_COPY with the same LIMIT */
     /* These are never bad, and speak only to readers of the PTX. */
-    MARK_COPY,    /* the next read is part of copying a struct, whose member may never be used */
+    MARK_COPY,    /* the next SIZE bytes that are read may never be used */
     MARK_NOTHING, /* it is there for its line, or to use VALUE */
 } CheckMark;
 
-typedef enum {
-    MARK_ROW_IS_BAD, /* only those lanes call the service, which does not get this row */
-    MARK_ROW_VALUE,
-    MARK_ROW_SIZE,
-    MARK_ROW_LIMIT,
-    MARK_ROW_KIND,
-    MARK_ROW_SITE
-} MarkRow;
+/* The function's arguments. Only the lanes for which IS_BAD holds call the service. Its row 0 has
+ * the constants at these places, and row MARK_VALUE the values of the first three kinds. */
+typedef enum { MARK_IS_BAD, MARK_VALUE, MARK_SIZE, MARK_LIMIT, MARK_KIND, MARK_SITE } MarkArgument;

@@ -6,33 +6,6 @@
 
 enum { MOST_STEPS = 64, SHORTEST_COPY_LOOP = 128 };
 
-/* The one variable that a pointer derives from, through indexing and through loops that step it. */
-typedef struct {
-    Value found;
-    bool is_unknown, is_indexed;
-    unsigned count;
-    Value visited[MOST_STEPS];
-} Origin;
-
-static void trace(Value pointer, Origin *origin) {
-    for (unsigned i = 0; i < origin->count; i++)
-        if (origin->visited[i] == pointer) return;
-    origin->is_unknown |= origin->count == MOST_STEPS;
-    if (origin->is_unknown) return;
-    origin->visited[origin->count++] = pointer;
-    if (LLVMIsAGetElementPtrInst(pointer)) {
-        origin->is_indexed |= !has_constant_indices(pointer);
-        trace(LLVMGetOperand(pointer, 0), origin);
-    } else if (LLVMIsAPHINode(pointer)) {
-        origin->is_indexed = true;
-        for (unsigned i = 0; i < LLVMCountIncoming(pointer); i++)
-            trace(LLVMGetIncomingValue(pointer, i), origin);
-    } else {
-        origin->is_unknown = origin->found != NULL;
-        origin->found = pointer;
-    }
-}
-
 static LLVMTypeRef type_passed_by_value(Value parameter) {
     Value function = LLVMGetParamParent(parameter);
     unsigned place = 0;
@@ -42,11 +15,10 @@ static LLVMTypeRef type_passed_by_value(Value parameter) {
     return by_value ? LLVMGetTypeAttributeValue(by_value) : NULL;
 }
 
-/* NULL unless it is a thread's own variable, or an array within a parameter. Only the variable of
- * a fixed size at a function's start is sure to come before every use. */
-static LLVMTypeRef local_type_of(const Origin *origin) {
-    Value variable = origin->is_unknown ? NULL : origin->found;
-    if (LLVMIsAArgument(variable) && origin->is_indexed) return type_passed_by_value(variable);
+/* NULL unless it is a thread's own variable or a parameter. Only the variable of a fixed size at a
+ * function's start is sure to come before every use. */
+static LLVMTypeRef local_type_of(Value variable) {
+    if (LLVMIsAArgument(variable)) return type_passed_by_value(variable);
     if (!LLVMIsAAllocaInst(variable)) return NULL;
     LLVMBasicBlockRef block = LLVMGetInstructionParent(variable);
     Value count = LLVMIsAConstantInt(LLVMGetOperand(variable, 0));
@@ -55,25 +27,101 @@ static LLVMTypeRef local_type_of(const Origin *origin) {
     return is_fixed ? LLVMGetAllocatedType(variable) : NULL;
 }
 
+/* The variable that a pointer is in, and its size. Both may be chosen at run time. */
+typedef struct {
+    Value start, size;
+} Bounds;
+
+/* The local variables that a pointer derives from, through indexing, choices and loops. */
+typedef struct {
+    Value variable; /* the last one found */
+    unsigned variable_count, count;
+    bool is_indexed;
+    Value steps[MOST_STEPS];
+    Bounds bounds[MOST_STEPS]; /* of the steps, as they are made */
+} Origin;
+
+static unsigned place_of(const Origin *origin, Value pointer) {
+    unsigned place = 0;
+    while (place < origin->count && origin->steps[place] != pointer) place++;
+    return place;
+}
+
+/* False if the pointer may come from anywhere else. */
+static bool trace(Value pointer, Origin *origin) {
+    if (place_of(origin, pointer) < origin->count) return true;
+    if (origin->count == MOST_STEPS) return false;
+    origin->steps[origin->count++] = pointer;
+    if (LLVMIsAGetElementPtrInst(pointer)) {
+        origin->is_indexed |= !has_constant_indices(pointer);
+        return trace(LLVMGetOperand(pointer, 0), origin);
+    }
+    if (LLVMIsAPHINode(pointer) || LLVMIsASelectInst(pointer)) {
+        origin->is_indexed = true;
+        for (int i = LLVMIsASelectInst(pointer) != NULL; i < LLVMGetNumOperands(pointer); i++)
+            if (!trace(LLVMGetOperand(pointer, i), origin)) return false;
+        return true;
+    }
+    origin->variable = pointer;
+    origin->variable_count++;
+    return local_type_of(pointer) != NULL;
+}
+
+/* Mirrors each choice of a pointer by a choice of its bounds. */
+static Bounds bounds_of(const Annotator *a, Origin *origin, Value pointer) {
+    if (origin->variable_count == 1) pointer = origin->variable;
+    while (LLVMIsAGetElementPtrInst(pointer)) pointer = LLVMGetOperand(pointer, 0);
+    if (local_type_of(pointer))
+        return (Bounds){pointer, number(a, LLVMABISizeOfType(a->layout, local_type_of(pointer)))};
+    Bounds *made = &origin->bounds[place_of(origin, pointer)];
+    if (made->start) return *made;
+    if (LLVMIsASelectInst(pointer)) {
+        Value choice = LLVMGetOperand(pointer, 0);
+        Bounds yes = bounds_of(a, origin, LLVMGetOperand(pointer, 1));
+        Bounds no = bounds_of(a, origin, LLVMGetOperand(pointer, 2));
+        build_before(a, pointer);
+        return *made = (Bounds){LLVMBuildSelect(a->builder, choice, yes.start, no.start, ""),
+                                LLVMBuildSelect(a->builder, choice, yes.size, no.size, "")};
+    }
+    build_before(a, pointer);
+    *made = (Bounds){LLVMBuildPhi(a->builder, LLVMTypeOf(pointer), ""),
+                     LLVMBuildPhi(a->builder, a->i64, "")};
+    for (unsigned i = 0; i < LLVMCountIncoming(pointer); i++) {
+        LLVMBasicBlockRef from = LLVMGetIncomingBlock(pointer, i);
+        Bounds bounds = bounds_of(a, origin, LLVMGetIncomingValue(pointer, i));
+        LLVMAddIncoming(made->start, &bounds.start, &from, 1);
+        LLVMAddIncoming(made->size, &bounds.size, &from, 1);
+    }
+    return *made;
+}
+
+static void mark_local_access(const Annotator *a, Value access, Origin *origin, CheckMark kind,
+                              uint64_t size) {
+    LLVMBuilderRef b = a->builder;
+    Value pointer = origin->steps[0];
+    Bounds bounds = bounds_of(a, origin, pointer);
+    uint64_t limit = LLVMIsAConstantInt(bounds.size) ? LLVMConstIntGetZExtValue(bounds.size) : 0;
+    if (pointer == bounds.start && size <= limit) return;
+    build_before(a, access);
+    Value offset = LLVMBuildSub(b, LLVMBuildPtrToInt(b, pointer, a->i64, ""),
+                                LLVMBuildPtrToInt(b, bounds.start, a->i64, ""), "");
+    Value last = LLVMBuildSub(b, bounds.size, number(a, size), "");
+    Value is_outside = LLVMBuildOr(b, LLVMBuildICmp(b, LLVMIntUGT, offset, last, ""),
+                                   LLVMBuildICmp(b, LLVMIntSLT, last, number(a, 0), ""), "");
+    mark(a, kind, (Mark){is_outside, offset, size, limit});
+}
+
 /* `natural` is the alignment that the access keeps in PTX. */
-static void mark_access(const Annotator *a, Value pointer, CheckMark kind, uint64_t size,
-                        uint64_t alignment, uint64_t natural) {
+static void mark_access(const Annotator *a, Value access, Value pointer, CheckMark kind,
+                        uint64_t size, uint64_t alignment, uint64_t natural) {
     Origin origin = {0};
-    trace(pointer, &origin);
-    LLVMTypeRef local_type = local_type_of(&origin);
-    if (local_type) {
-        Value variable = origin.found;
+    /* Taking a parameter's address would have it copied, which only an index does anyway. */
+    if (trace(pointer, &origin) && (origin.is_indexed || !LLVMIsAArgument(origin.variable))) {
         /* As nvcc does, a local variable gets the alignment that its uses need. */
-        if (LLVMIsAAllocaInst(variable) && LLVMGetAlignment(variable) < alignment)
-            LLVMSetAlignment(variable, alignment);
-        uint64_t limit = LLVMABISizeOfType(a->layout, local_type);
-        if (pointer == variable && size <= limit) return;
-        Value offset = LLVMBuildSub(a->builder, LLVMBuildPtrToInt(a->builder, pointer, a->i64, ""),
-                                    LLVMBuildPtrToInt(a->builder, variable, a->i64, ""), "");
-        Value is_outside = size > limit ? number(a, true)
-                                        : LLVMBuildICmp(a->builder, LLVMIntUGT, offset,
-                                                        number(a, limit - size), "");
-        mark(a, kind, (Mark){is_outside, offset, size, limit});
+        for (const Value *step = origin.steps; step < origin.steps + origin.count; step++)
+            if (LLVMIsAAllocaInst(*step) && LLVMGetAlignment(*step) < alignment)
+                LLVMSetAlignment(*step, alignment);
+        mark_local_access(a, access, &origin, kind, size);
     } else if (alignment > natural && !LLVMIsAGlobalVariable(pointer)) {
         if (alignment > WIDEST_ACCESS) alignment = WIDEST_ACCESS;
         Value address = LLVMBuildPtrToInt(a->builder, pointer, a->i64, "");
@@ -83,33 +131,41 @@ static void mark_access(const Annotator *a, Value pointer, CheckMark kind, uint6
     }
 }
 
-/* A member that was loaded because its whole struct was, and that only a later branch may use. */
-static bool is_copied_along(Value load) {
+static bool is_member_of_a_copy(Value load) {
     size_t length = 0;
-    if (!strstr(LLVMGetValueName2(load, &length), ".copyload")) return false;
-    FOR_USES (use, load)
-        if (LLVMGetInstructionParent(LLVMGetUser(use)) == LLVMGetInstructionParent(load))
-            return false;
-    return LLVMGetFirstUse(load) != NULL;
+    return strstr(LLVMGetValueName2(load, &length), ".copyload") != NULL;
 }
 
 static void mark_load_or_store(const Annotator *a, Value access) {
+    static uint64_t copies;
     bool is_store = LLVMIsAStoreInst(access) != NULL;
     uint64_t size = size_of_access(a, access);
-    mark_access(a, pointer_of(access), is_store ? MARK_ARRAY_WRITE : MARK_ARRAY_READ, size,
+    mark_access(a, access, pointer_of(access), is_store ? MARK_ARRAY_WRITE : MARK_ARRAY_READ, size,
                 LLVMGetAlignment(access), size);
-    if (!is_store && (is_copied_along(access) || keeps_other_bits(access)))
-        mark(a, MARK_COPY, (Mark){0});
+    if (is_store) return;
+    if (keeps_other_bits(access)) {
+        mark(a, MARK_COPY, (Mark){.size = size});
+    } else if (is_member_of_a_copy(access) && !is_used_at_once(access)) {
+        /* It was loaded because its whole struct was, and only a later branch may use it. */
+        uint64_t name = has_uses(access) ? ++copies : 0;
+        mark(a, MARK_COPY, (Mark){.size = size, .limit = name});
+        mark_uses(a, access, MARK_USE, (Mark){.is_bad = number(a, true), .limit = name});
+    }
 }
 
 static void mark_copy(const Annotator *a, Value call) {
     Value length = LLVMIsAConstantInt(LLVMGetOperand(call, 2));
-    for (unsigned i = 0; length && i < (LLVMIsAMemSetInst(call) ? 1U : 2U); i++)
-        mark_access(a, LLVMGetOperand(call, i), i ? MARK_ARRAY_READ : MARK_ARRAY_WRITE,
-                    LLVMConstIntGetZExtValue(length), alignment_of_argument(call, i), 1);
-    /* The loop that it becomes has no line, and takes that of the instruction before it. */
-    if (!length || LLVMConstIntGetZExtValue(length) >= SHORTEST_COPY_LOOP)
+    uint64_t size = length ? LLVMConstIntGetZExtValue(length) : UINT64_MAX;
+    bool reads = !LLVMIsAMemSetInst(call);
+    for (unsigned i = 0; length && i <= reads; i++)
+        mark_access(a, call, LLVMGetOperand(call, i), i ? MARK_ARRAY_READ : MARK_ARRAY_WRITE, size,
+                    alignment_of_argument(call, i), 1);
+    /* The loop that a long one becomes has no line, and takes that of the instruction before it. A
+     * short one may join narrow loads into wide stores, which looks like computing. */
+    if (size >= SHORTEST_COPY_LOOP)
         mark(a, MARK_NOTHING, (Mark){0});
+    else if (reads)
+        mark(a, MARK_COPY, (Mark){.size = size});
 }
 
 void mark_accesses(const Annotator *a, Value instruction) {

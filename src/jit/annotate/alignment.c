@@ -4,10 +4,6 @@
 
 #include <string.h>
 
-static LLVMOpcode opcode_of(Value value) {
-    return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : LLVMGetInstructionOpcode(value);
-}
-
 static bool holds_packed(LLVMTypeRef type) {
     if (LLVMGetTypeKind(type) == LLVMArrayTypeKind) return holds_packed(LLVMGetElementType(type));
     if (LLVMGetTypeKind(type) != LLVMStructTypeKind) return false;

@@ -26,16 +26,20 @@ void build_before(const Annotator *a, Value instruction) {
 
 void mark(const Annotator *a, CheckMark kind, Mark details) {
     LLVMTypeRef parameters[] = {a->i64, a->i64, a->i64, a->i64, a->i64};
-    LLVMTypeRef type = LLVMFunctionType(LLVMVoidType(), parameters, MARK_ROW_SITE, false);
+    LLVMTypeRef type = LLVMFunctionType(LLVMVoidType(), parameters, MARK_SITE, false);
     Value function = LLVMGetNamedFunction(a->module, CHECK_MARK_FUNCTION);
     if (!function) function = LLVMAddFunction(a->module, CHECK_MARK_FUNCTION, type);
     Value arguments[] = {
-        [MARK_ROW_IS_BAD] = LLVMBuildZExt(a->builder, details.is_bad ?: number(a, 0), a->i64, ""),
-        [MARK_ROW_VALUE] = LLVMBuildZExt(a->builder, details.value ?: number(a, 0), a->i64, ""),
-        [MARK_ROW_SIZE] = number(a, details.size),
-        [MARK_ROW_LIMIT] = number(a, details.limit),
-        [MARK_ROW_KIND] = number(a, kind)};
-    LLVMBuildCall2(a->builder, type, function, arguments, MARK_ROW_SITE, "");
+        [MARK_IS_BAD] = LLVMBuildZExt(a->builder, details.is_bad ?: number(a, 0), a->i64, ""),
+        [MARK_VALUE] = LLVMBuildZExt(a->builder, details.value ?: number(a, 0), a->i64, ""),
+        [MARK_SIZE] = number(a, details.size),
+        [MARK_LIMIT] = number(a, details.limit),
+        [MARK_KIND] = number(a, kind)};
+    LLVMBuildCall2(a->builder, type, function, arguments, MARK_SITE, "");
+}
+
+LLVMOpcode opcode_of(Value value) {
+    return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : LLVMGetInstructionOpcode(value);
 }
 
 unsigned attribute_kind(const char *name) {

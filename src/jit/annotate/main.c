@@ -12,7 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define PASSES "always-inline,cgscc(inline,function(sroa<preserve-cfg>)),globaldce"
+#define PROMOTE "function(sroa<preserve-cfg>)"
 
 /* Far above LLVM's usual, since PTX cannot say from which line a function was called. */
 #define INLINE_THRESHOLD "-inline-threshold=5000"
@@ -50,6 +50,11 @@ static int fail(const char *file, const char *message) {
     return EXIT_FAILURE;
 }
 
+static void run_passes(const Annotator *a, const char *passes) {
+    LLVMErrorRef error = LLVMRunPasses(a->module, passes, NULL, LLVMCreatePassBuilderOptions());
+    if (error) exit(fail(passes, LLVMGetErrorMessage(error)));
+}
+
 int main(int count, char **words) {
     if (count != 3) return fail("usage", "heddle-annotate IN.bc OUT.bc");
     LLVMParseCommandLineOptions(2, (const char *[]){words[0], INLINE_THRESHOLD}, NULL);
@@ -64,10 +69,12 @@ int main(int count, char **words) {
 
     apply(&a, restore_alignment);
     apply(&a, mark_printed);
-    apply(&a, follow_variable);
+    apply(&a, mark_member_index);
+    apply(&a, pin_variable);
     allow_inlining(a.module);
-    LLVMErrorRef error = LLVMRunPasses(a.module, PASSES, NULL, LLVMCreatePassBuilderOptions());
-    if (error) return fail(words[1], LLVMGetErrorMessage(error));
+    run_passes(&a, "always-inline,cgscc(inline," PROMOTE "),globaldce");
+    apply(&a, follow_variable);
+    run_passes(&a, PROMOTE ",globaldce");
     apply(&a, drop_settled_mark);
     apply(&a, move_to_own_line);
     apply(&a, mark_accesses);

@@ -9,6 +9,10 @@ typedef struct {
     Value is_unset;
 } Twin;
 
+/* A call of this keeps a variable in memory while the functions that get its address are inlined.
+ */
+#define PIN "heddle.pin"
+
 enum { MOST_TWINS = 64 };
 
 typedef struct {
@@ -16,20 +20,6 @@ typedef struct {
     Twin items[MOST_TWINS];
     unsigned count;
 } Twins;
-
-/* Storing a value, returning it or passing it on may be mere copying, as in a shuffle. */
-static bool is_computed_with(Value value) {
-    FOR_USES (use, value) {
-        Value user = LLVMGetUser(use);
-        bool is_access = LLVMIsALoadInst(user) || LLVMIsAStoreInst(user);
-        if (LLVMIsABinaryOperator(user) || LLVMIsACmpInst(user) || LLVMIsABranchInst(user) ||
-            LLVMIsASwitchInst(user) || LLVMIsAGetElementPtrInst(user) ||
-            (is_access && pointer_of(user) == value) ||
-            (LLVMIsACastInst(user) && is_computed_with(user)))
-            return true;
-    }
-    return false;
-}
 
 /* False for a variable that stays in memory, or that other code may set. */
 static bool is_plainly_used(Value pointer) {
@@ -84,7 +74,9 @@ static void visit_uses(const Annotator *a, Twins *twins, Value pointer, uint64_t
 
 static void mark_use(const Annotator *a, Twins *twins, Value user, Value pointer, uint64_t offset) {
     (void)pointer;
-    if (!LLVMIsALoadInst(user) || !is_computed_with(user) || keeps_other_bits(user)) return;
+    if (!LLVMIsALoadInst(user) || !has_uses(user) || keeps_other_bits(user) ||
+        !is_own_location(LLVMInstructionGetDebugLoc(user)))
+        return;
     unsigned i = 0;
     while (i < twins->count && twins->items[i].offset != offset) i++;
     if (i == MOST_TWINS) return;
@@ -93,8 +85,8 @@ static void mark_use(const Annotator *a, Twins *twins, Value user, Value pointer
         twins->items[twins->count++] = (Twin){offset, LLVMBuildAlloca(a->builder, a->i64, "")};
     }
     build_before(a, user);
-    mark(a, MARK_UNSET,
-         (Mark){.is_bad = LLVMBuildLoad2(a->builder, a->i64, twins->items[i].is_unset, "")});
+    mark_uses(a, user, MARK_UNSET,
+              (Mark){.is_bad = LLVMBuildLoad2(a->builder, a->i64, twins->items[i].is_unset, "")});
 }
 
 static void mirror_write(const Annotator *a, Twins *twins, Value user, Value pointer,
@@ -112,13 +104,25 @@ static void mirror_write(const Annotator *a, Twins *twins, Value user, Value poi
 }
 
 /* A variable's life starts where it is declared. */
-void follow_variable(const Annotator *a, Value instruction) {
+void pin_variable(const Annotator *a, Value instruction) {
     if (!is_call_of(instruction, "llvm.lifetime.start")) return;
     Value variable = LLVMIsAAllocaInst(LLVMGetOperand(instruction, 1));
     uint64_t size = LLVMConstIntGetZExtValue(LLVMGetOperand(instruction, 0));
-    if (!variable || is_set_at_once(a, instruction, variable, size) || !is_plainly_used(variable) ||
+    if (!variable || is_set_at_once(a, instruction, variable, size) ||
         !is_own_location(LLVMInstructionGetDebugLoc(instruction)))
         return;
+    LLVMTypeRef pointer = LLVMTypeOf(variable),
+                type = LLVMFunctionType(LLVMVoidType(), &pointer, 1, false);
+    Value pin = LLVMGetNamedFunction(a->module, PIN) ?: LLVMAddFunction(a->module, PIN, type);
+    build_before(a, instruction);
+    LLVMBuildCall2(a->builder, type, pin, &variable, 1, "");
+}
+
+void follow_variable(const Annotator *a, Value instruction) {
+    if (!is_call_of(instruction, PIN)) return;
+    Value variable = LLVMGetOperand(instruction, 0);
+    LLVMInstructionEraseFromParent(instruction);
+    if (!LLVMIsAAllocaInst(variable) || !is_plainly_used(variable)) return;
     Twins twins = {.variable = variable};
     visit_uses(a, &twins, variable, 0, mark_use);
     visit_uses(a, &twins, variable, 0, mirror_write);
@@ -126,8 +130,8 @@ void follow_variable(const Annotator *a, Value instruction) {
 
 void drop_settled_mark(const Annotator *a, Value instruction) {
     if (is_call_of(instruction, CHECK_MARK_FUNCTION) &&
-        LLVMGetOperand(instruction, MARK_ROW_KIND) == number(a, MARK_UNSET) &&
-        LLVMIsNull(LLVMGetOperand(instruction, MARK_ROW_IS_BAD)))
+        LLVMGetOperand(instruction, MARK_KIND) == number(a, MARK_UNSET) &&
+        LLVMIsNull(LLVMGetOperand(instruction, MARK_IS_BAD)))
         LLVMInstructionEraseFromParent(instruction);
 }
 

@@ -261,7 +261,7 @@ static void call_builtin(Lifter *l, const PtxFunction *function) {
     for (uint32_t i = 0; i < function->param_count; i++)
         arguments[i] = builtin_argument(l, &operand(l, CALL_ARGUMENTS)->elements[i]);
     if (ptx_builtin(function) == BUILTIN_CHECK_MARK)
-        arguments[MARK_ROW_IS_BAD] = LLVMBuildIsNotNull(l->builder, arguments[MARK_ROW_IS_BAD], "");
+        arguments[MARK_IS_BAD] = LLVMBuildIsNotNull(l->builder, arguments[MARK_IS_BAD], "");
     arguments[function->param_count] = I32(l->instruction->site);
     build_service(l->builder, services[ptx_builtin(function)], SERVICE_EFFECT_MEMORY, arguments,
                   function->param_count + 1, &result, function->result_count);

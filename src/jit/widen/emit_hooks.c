@@ -55,12 +55,15 @@ static void end_rare_call(Emitter *e, LLVMBasicBlockRef done) {
 }
 
 static void emit_mark(Emitter *e, const Value *mark) {
-    const Value *is_bad = mark->operands[MARK_ROW_IS_BAD];
+    const Value *is_bad = mark->operands[MARK_IS_BAD];
     if (LLVMIsNull(is_bad->ir)) return;
     LLVMValueRef lanes = LLVMBuildAnd(e->builder, lanes_where(e, is_bad), e->lanes, "");
     LLVMBasicBlockRef done = begin_rare_call(e, LLVMBuildIsNotNull(e->builder, lanes, ""));
-    for (unsigned row = MARK_ROW_VALUE; row < mark->operand_count; row++)
-        set_service_row(e, row, mark->operands[row]);
+    const Value *kind = mark->operands[MARK_KIND];
+    if (!is_constant_integer(kind) || constant_of(kind) <= MARK_ARRAY_WRITE)
+        set_service_row(e, MARK_VALUE, mark->operands[MARK_VALUE]);
+    for (unsigned i = MARK_SIZE; i < mark->operand_count; i++)
+        set_element(e, CHECK_ROW_HEAD, i, lane_of(e, mark->operands[i], 0));
     call_service(e, SERVICE_CHECK_MARK, e->warp, lanes);
     end_rare_call(e, done);
 }

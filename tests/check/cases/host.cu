@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
+#include <fstream>
 #include <future>
 #include <iostream>
 #include <mutex>
@@ -13,7 +14,7 @@
 #include <vector>
 
 __global__ void write_all(int *data, int value) {
-    data[threadIdx.x] = value; // openmp, host_lock, compared, printed, streamed, second_algorithm, future, waiting_thread, no_wait, sorted, per_thread_sync, deep_recursion: host-race
+    data[threadIdx.x] = value; // openmp, host_lock, compared, printed, streamed, saved, second_algorithm, future, waiting_thread, no_wait, sorted, per_thread_sync, deep_recursion: host-race
 }
 
 __global__ void read_all(const int *data, int *out) {
@@ -92,6 +93,12 @@ CASE(printed) {
 CASE(streamed) {
     write_ones();
     std::cout << (char *)managed; // streamed: host-race
+}
+
+CASE(saved) {
+    std::ofstream file("/dev/null");
+    write_ones();
+    file.write((char *)managed, 128); // saved: host-race
 }
 
 CASE(sorted) {

@@ -48,6 +48,17 @@ CASE(last_reader) {
     write_all<<<1, 32, 0, streams[3]>>>(device, 1);
 }
 
+CASE(many_streams) {
+    cudaStream_t many[60];
+    for (int i = 0; i < 60; i++) {
+        cudaStreamCreateWithFlags(&many[i], cudaStreamNonBlocking);
+        cudaMemcpyAsync(pinned + i, device + i, 4, cudaMemcpyDefault, many[i]); // many_streams: stream-race
+    }
+    usleep(100000);
+    for (int i = 0; i < 59 + fixed; i++) cudaStreamSynchronize(many[i]);
+    cudaMemsetAsync(device + 59, 1, 4, streams[0]); // many_streams: stream-race
+}
+
 CASE(pageable_upload) {
     int values[32] = {};
     cudaMemcpy(device, values, sizeof values, cudaMemcpyHostToDevice); // pageable_upload: stream-race
@@ -107,11 +118,11 @@ CASE(behind_atomics) {
 // ---- Arrays ----
 
 __global__ void paint(cudaSurfaceObject_t surface) {
-    surf2Dwrite(1.0f, surface, threadIdx.x * 4, 0); // surface_then_texture: stream-race
+    surf2Dwrite(1.0f, surface, threadIdx.x * 4, 0); // surface_then_texture: stream-race; surface_bounds: out-of-bounds
 }
 
 __global__ void sample(cudaTextureObject_t texture, int *out) {
-    out[threadIdx.x] = tex2D<float>(texture, threadIdx.x, 0); // surface_then_texture, array_upload: stream-race
+    out[threadIdx.x] = tex2D<float>(texture, threadIdx.x, 0) + 1; // surface_then_texture, array_upload: stream-race; array_freed: use-after-free; array_half_filled: uninitialized
 }
 
 struct Picture {
@@ -140,6 +151,21 @@ CASE(array_upload) {
     Picture picture;
     cudaMemcpy2DToArrayAsync(picture.array, 0, 0, pinned, 128, 128, 2, cudaMemcpyDefault, streams[0]); // array_upload: stream-race
     sample<<<1, 32, 0, streams[!fixed]>>>(picture.texture, device);
+}
+
+CASE(surface_bounds) { paint<<<1, 33 - fixed>>>(Picture().surface); }
+
+CASE(array_half_filled) {
+    Picture picture;
+    paint<<<1, fixed ? 32 : 16>>>(picture.surface);
+    sample<<<1, 32>>>(picture.texture, device);
+}
+
+CASE(array_freed) {
+    Picture picture;
+    paint<<<1, 32>>>(picture.surface);
+    if (!fixed) cudaFreeArray(picture.array);
+    sample<<<1, 32>>>(picture.texture, device);
 }
 
 // ---- Captured graphs ----

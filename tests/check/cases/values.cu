@@ -126,6 +126,51 @@ KERNEL(member_of_accumulator, 1, 32) {
     data[2 + threadIdx.x] = force.x * force.y;
 }
 
+__device__ void add_to(float &sum, float value) {
+    sum += value; // accumulator_by_reference: uninitialized
+}
+
+KERNEL(accumulator_by_reference, 1, 32) {
+    float sum;
+    if (fixed) sum = 0;
+    add_to(sum, data[0]);
+    data[1 + threadIdx.x] = sum;
+}
+
+KERNEL(running_maximum, 1, 32) {
+    float best;
+    if (fixed) best = 0;
+    for (int i = 0; i < 4; i++) best = fmaxf(best, data[i]); // running_maximum: uninitialized
+    data[4 + threadIdx.x] = best;
+}
+
+KERNEL(member_used_later, 1, 1) {
+    __shared__ float4 bodies[1];
+    bodies[0].x = 1;
+    if (fixed) bodies[0].w = 1;
+    float4 body = bodies[0]; // member_used_later: uninitialized
+    for (int i = 0; i < 3; i++) data[i] = body.x * body.w;
+}
+
+KERNEL(half_set_pairs_swapped, 1, 32) {
+    __shared__ Hit hits[64];
+    Hit *pair = hits + 2 * threadIdx.x;
+    pair[0].has_depth = pair[1].has_depth = data[0];
+    Hit first = pair[0];
+    pair[0] = pair[1];
+    pair[1] = first;
+    Hit last = pair[1];
+    pair[0] = last;
+    if (last.has_depth) data[1 + threadIdx.x] = last.depth + 1;
+}
+
+KERNEL(wide_value_of_one_lane, 1, 32) {
+    double value;
+    long long count;
+    if (threadIdx.x == 0) value = count = 7;
+    data[threadIdx.x] = __shfl_sync(~0U, value, 0) + __shfl_sync(~0U, count, 0);
+}
+
 KERNEL(set_by_one_lane, 1, 32) {
     int value, other;
     if (threadIdx.x == 0) value = 7;
@@ -192,6 +237,40 @@ KERNEL(no_dynamic_size, 1, 32, fixed ? 128 : 0) {
 
 __device__ void clear(int *values, int count) {
     for (int i = 0; i < count; i++) values[i] = 0; // local_through_pointer: out-of-bounds
+}
+
+struct Stack {
+    int items[4], top;
+
+    __device__ void push(int value) {
+        items[top++] = value; // member_of_local: out-of-bounds
+    }
+};
+
+KERNEL(member_of_local, 1, 1) {
+    Stack stack = {};
+    for (int i = 0; i < 5 - fixed; i++) stack.push(data[i]);
+    data[0] = stack.items[data[0]];
+}
+
+KERNEL(member_of_shared, 1, 33) {
+    __shared__ struct { int keys[32], values[32]; } tile;
+    if (threadIdx.x < 33 - fixed) tile.keys[threadIdx.x] = 1; // member_of_shared: out-of-bounds
+}
+
+KERNEL(member_of_any_length, 1, 32) {
+    struct List { int count, items[1]; };
+    ((List *)data)->items[threadIdx.x] = 1;
+}
+
+KERNEL(rows_that_take_turns, 1, 1) {
+    int before[4] = {}, rows[4] = {}, next[4] = {}, after[4] = {}, *from = rows, *to = next;
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < 4; i++) to[i] = from[i + !fixed] + 1; // rows_that_take_turns: out-of-bounds
+        int *spare = from;
+        from = to, to = spare;
+    }
+    data[0] = before[data[0]] + from[0] + after[data[0]];
 }
 
 KERNEL(local_through_pointer, 1, 32) {
@@ -284,6 +363,18 @@ CASE(host_bounds) {
 }
 
 // ---- Lifetimes, and pointers on the wrong side ----
+
+__global__ void set_first(int *data) {
+    data[0] = 1; // unregistered: use-after-free
+}
+
+CASE(unregistered) {
+    static int values[32], *mapped;
+    cudaHostRegister(values, sizeof values, cudaHostRegisterMapped);
+    cudaHostGetDevicePointer(&mapped, values, 0);
+    if (!fixed) cudaHostUnregister(values);
+    set_first<<<1, 1>>>(mapped);
+}
 
 CASE(freed_pinned) {
     if (!fixed) cudaFreeHost(pinned);
