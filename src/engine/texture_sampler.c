@@ -1,5 +1,5 @@
 /* Every step is a loop over the whole warp with no branch in it, for the compiler to vectorise.
- * As in the hardware, a filter's weights have eight fractional bits. */
+ * Coordinates, weights and sums are rounded where and as an H100 was seen to round them. */
 #include "engine/texture_sampler.h"
 
 #include "base/machine.h"
@@ -25,6 +25,7 @@ typedef struct {
     int axes;
     unsigned channels;
     bool gives_floats, is_normalised, is_filtered;
+    bool mixes_integers; /* texels become floats only after the filter */
     CUaddress_mode modes[3];
     uint32_t border[4];
 
@@ -32,9 +33,10 @@ typedef struct {
     Row slice; /* the layer and face */
 } Fetch;
 
-/* Along one axis: two neighbouring texels, either of which may be OUTSIDE, and their weights. */
+/* Along one axis: two neighbouring texels, either of which may be OUTSIDE, and the second's share
+ * out of ONE. */
 typedef struct {
-    Row index[2], weight[2];
+    Row index[2], share;
 } Taps;
 
 static inline int32_t clamp(int32_t value, int32_t low, int32_t high) {
@@ -50,6 +52,9 @@ MACHINE_VECTORISED static void find_positions(const Fetch *fetch, int axis, doub
     double at[WARP_LANES], scale = fetch->is_normalised ? size * unit : unit;
     double rounding = unit > 1 ? 0.5 : 0, low = -2 * unit, high = (2 * size + 2) * unit;
     EACH_LANE (lane) at[lane] = fetch->at[axis].real[lane];
+    double steps = size <= 1 << 13 ? 0x1p21 : size <= 1 << 16 ? 0x1p22 : 0x1p23, step = 1 / steps;
+    if (fetch->is_normalised)
+        EACH_LANE (lane) at[lane] = floor(at[lane] * steps) * step;
     if (mode == CU_TR_ADDRESS_MODE_WRAP)
         EACH_LANE (lane) at[lane] -= floor(at[lane]);
     if (mode == CU_TR_ADDRESS_MODE_MIRROR)
@@ -87,8 +92,7 @@ MACHINE_VECTORISED static void find_taps(const Fetch *fetch, int axis, int32_t s
             int32_t position = taps->index[0].whole[lane] - ONE / 2;
             taps->index[0].whole[lane] = position >> FRACTION_BITS;
             taps->index[1].whole[lane] = (position >> FRACTION_BITS) + 1;
-            taps->weight[1].real[lane] = (float)(position & (ONE - 1)) / ONE;
-            taps->weight[0].real[lane] = 1 - taps->weight[1].real[lane];
+            taps->share.whole[lane] = position & (ONE - 1);
         }
         bring_inside(&taps->index[1], size, fetch->modes[axis]);
     }
@@ -110,6 +114,16 @@ static float from_srgb(float value) {
     return value <= 0.04045f ? value / 12.92f : powf((value + 0.055f) / 1.055f, 2.4f);
 }
 
+static int32_t largest_integer(const TexelFormat *format) {
+    return (1 << (8 * format->channel_bytes - (format->type == TEXEL_SIGNED))) - 1;
+}
+
+static bool is_srgb(const Fetch *fetch) {
+    const TexelFormat *format = &fetch->texture->format;
+    return fetch->texture->sampler.flags & CU_TRSF_SRGB && fetch->gives_floats &&
+           format->type == TEXEL_UNSIGNED && format->channel_bytes == 1;
+}
+
 /* One channel of 8 or 16 bits, out of the words that hold it. */
 MACHINE_VECTORISED static void unpack(const Fetch *fetch, const Row *words, unsigned channel,
                                       Row *restrict row) {
@@ -122,14 +136,13 @@ MACHINE_VECTORISED static void unpack(const Fetch *fetch, const Row *words, unsi
     else
         EACH_LANE (lane) row->bits[lane] = word[lane] << above >> (32 - bits);
 
-    int32_t largest = (1 << (bits - is_signed)) - 1;
+    int32_t largest = largest_integer(format);
     if (format->type == TEXEL_FLOAT)
         EACH_LANE (lane) row->real[lane] = from_half(row->bits[lane]);
-    else if (fetch->gives_floats)
+    else if (fetch->gives_floats && !fetch->mixes_integers)
         EACH_LANE (lane)
             row->real[lane] = (float)clamp(row->whole[lane], -largest, largest) / (float)largest;
-    if (fetch->texture->sampler.flags & CU_TRSF_SRGB && fetch->gives_floats && largest == 255 &&
-        channel < 3)
+    if (is_srgb(fetch) && channel < 3)
         EACH_LANE (lane) row->real[lane] = from_srgb(row->real[lane]);
 }
 
@@ -180,7 +193,7 @@ MACHINE_VECTORISED static void read_corner(const Fetch *fetch, const TextureLeve
 
 /* ---- Filtering ---- */
 
-/* A texel with no weight is left out, so an infinity beside the sample does not spoil it. */
+/* A level with no share is left out, so an infinity in it does not spoil the sample. */
 MACHINE_VECTORISED static void accumulate(const Fetch *fetch, const Row *weights, const Row *texel,
                                           Row *restrict sum) {
     for (unsigned channel = 0; channel < fetch->channels; channel++) {
@@ -189,6 +202,112 @@ MACHINE_VECTORISED static void accumulate(const Fetch *fetch, const Row *weights
             sum[channel].real[lane] += weights->bits[lane] ? term : 0;
         }
     }
+}
+
+/* Shares ONE out among the corners, axis by axis: z, x, y. Lanes that are not wanted get none. */
+MACHINE_VECTORISED static void find_weights(int axes, const Taps *taps, const Row *wanted,
+                                            Row *restrict weights) {
+    EACH_LANE (lane) weights[0].whole[lane] = wanted->bits[lane] ? ONE : 0;
+    static const int order[] = {2, 0, 1};
+    for (unsigned step = 0, done = 0; step < 3; step++) {
+        int axis = order[step];
+        for (unsigned corner = 0; axis < axes && corner < 8; corner++) {
+            if (corner & ~done) continue;
+            int32_t half = ONE / 2 - (axis == 1 && !(corner & 1));
+            EACH_LANE (lane) {
+                int32_t moved =
+                    (weights[corner].whole[lane] * taps[axis].share.whole[lane] + half) >>
+                    FRACTION_BITS;
+                weights[corner].whole[lane] -= moved;
+                weights[corner | 1 << axis].whole[lane] = moved;
+            }
+        }
+        if (axis < axes) done |= 1 << axis;
+    }
+}
+
+/* The mix has 16 bits, whatever the texels have. */
+MACHINE_VECTORISED static void mix_integers(const TexelFormat *format, unsigned corners,
+                                            const Row *weights, Row texels[][4], unsigned channel,
+                                            Row *restrict mix) {
+    Row sums = {0};
+    int32_t *sum = sums.whole, largest = format->type == TEXEL_SIGNED ? INT16_MAX : UINT16_MAX;
+    for (unsigned corner = 0; corner < corners; corner++)
+        EACH_LANE (lane)
+            sum[lane] += weights[corner].whole[lane] * texels[corner][channel].whole[lane];
+    if (format->channel_bytes == 2)
+        EACH_LANE (lane) sum[lane] = (sum[lane] + ONE / 2) >> FRACTION_BITS;
+    else if (format->type == TEXEL_UNSIGNED)
+        EACH_LANE (lane) sum[lane] += (sum[lane] + ONE / 2) >> FRACTION_BITS;
+    else
+        EACH_LANE (lane) sum[lane] += ((sum[lane] >> 4) + (sum[lane] >> 12) + 4) >> 3;
+    EACH_LANE (lane) mix->real[lane] = (float)clamp(sum[lane], -largest, largest) / (float)largest;
+}
+
+typedef union {
+    double real[WARP_LANES];
+    uint64_t bits[WARP_LANES];
+} WideRow;
+
+/* Adds the corners of one plane. Each keeps four bits more than the largest has; one with no
+ * weight is left out, so an infinity beside the sample does not spoil it. */
+MACHINE_VECTORISED static void add_plane(unsigned corners, const Row *weights, Row texels[][4],
+                                         unsigned channel, int precision, WideRow *restrict sum) {
+    Row exponent = {0}, value;
+    WideRow unit, scale;
+    for (unsigned corner = 0; corner < corners; corner++) {
+        EACH_LANE (lane) {
+            int32_t own =
+                weights[corner].bits[lane] ? texels[corner][channel].whole[lane] >> 23 & 255 : 0;
+            exponent.whole[lane] = own > exponent.whole[lane] ? own : exponent.whole[lane];
+        }
+    }
+    EACH_LANE (lane) {
+        int64_t power = exponent.whole[lane] - 126 - precision - 4;
+        unit.bits[lane] = (uint64_t)(1023 + power - FRACTION_BITS) << 52;
+        scale.bits[lane] = (uint64_t)(1023 - power) << 52;
+    }
+    for (unsigned corner = 0; corner < corners; corner++) {
+        EACH_LANE (lane)
+            value.bits[lane] = weights[corner].bits[lane] ? texels[corner][channel].bits[lane] : 0;
+        EACH_LANE (lane)
+            sum->real[lane] += trunc(value.real[lane] * scale.real[lane]) *
+                               weights[corner].whole[lane] * unit.real[lane];
+    }
+}
+
+/* The mix has the precision of the texels, with halves rounded away from 0. */
+MACHINE_VECTORISED static void mix_floats(const TexelFormat *format, unsigned corners,
+                                          const Row *weights, Row texels[][4], unsigned channel,
+                                          Row *restrict mix) {
+    int precision = format->channel_bytes == 2 ? 11 : 24;
+    uint64_t half = UINT64_C(1) << (52 - precision);
+    WideRow sum = {0};
+    for (unsigned first = 0; first < corners; first += 4)
+        add_plane(corners < 4 ? corners : 4, weights + first, texels + first, channel, precision,
+                  &sum);
+    if (precision == 11) {
+        EACH_LANE (lane) {
+            double exact = sum.real[lane],
+                   subnormal = trunc(exact * 0x1p24 + copysign(0.5, exact)) * 0x1p-24;
+            sum.real[lane] = fabs(exact) < 0x1p-14 ? subnormal : exact;
+        }
+    }
+    EACH_LANE (lane) sum.bits[lane] = (sum.bits[lane] + half) & -(2 * half);
+    EACH_LANE (lane) mix->real[lane] = (float)sum.real[lane];
+}
+
+static void filter(const Fetch *fetch, const TextureLevel *level, const Taps *taps,
+                   const Row *wanted, Row *mix) {
+    const TexelFormat *format = &fetch->texture->format;
+    unsigned corners = 1U << fetch->axes;
+    Row weights[8], texels[8][4];
+    find_weights(fetch->axes, taps, wanted, weights);
+    for (unsigned corner = 0; corner < corners; corner++)
+        read_corner(fetch, level, taps, corner, &weights[corner], texels[corner]);
+    for (unsigned channel = 0; channel < fetch->channels; channel++)
+        (fetch->mixes_integers ? mix_integers : mix_floats)(format, corners, weights, texels,
+                                                            channel, &mix[channel]);
 }
 
 /* One channel of the four texels that a filter would mix, counterclockwise from the lower left. */
@@ -213,23 +332,16 @@ MACHINE_VECTORISED static void sample_level(const Fetch *fetch, const TextureLev
         gather(fetch, level, taps, shares, result);
         return;
     }
-    if (!fetch->is_filtered) {
+    if (fetch->is_filtered)
+        filter(fetch, level, taps, shares, texel);
+    else
         read_corner(fetch, level, taps, 0, shares, texel);
-        if (fetch->texture->level_count > 1) accumulate(fetch, shares, texel, result);
-        for (unsigned channel = 0; channel < fetch->channels; channel++) {
-            EACH_LANE (lane) {
-                uint32_t whole = texel[channel].bits[lane], part = result[channel].bits[lane];
-                result[channel].bits[lane] = shares->real[lane] == 1 ? whole : part;
-            }
+    if (fetch->texture->level_count > 1) accumulate(fetch, shares, texel, result);
+    for (unsigned channel = 0; channel < fetch->channels; channel++) {
+        EACH_LANE (lane) {
+            uint32_t whole = texel[channel].bits[lane], part = result[channel].bits[lane];
+            result[channel].bits[lane] = shares->real[lane] == 1 ? whole : part;
         }
-        return;
-    }
-    for (unsigned corner = 0; corner < 1u << fetch->axes; corner++) {
-        Row weights = *shares;
-        for (int axis = 0; axis < fetch->axes; axis++)
-            EACH_LANE (lane) weights.real[lane] *= taps[axis].weight[corner >> axis & 1].real[lane];
-        read_corner(fetch, level, taps, corner, &weights, texel);
-        accumulate(fetch, &weights, texel, result);
     }
 }
 
@@ -331,6 +443,13 @@ static void describe(Fetch *fetch) {
     memset(fetch->border, 0, sizeof fetch->border);
     if (is_sampled) memcpy(fetch->border, sampler->borderColor, sizeof fetch->border);
     fetch->slice = (Row){0};
+    fetch->mixes_integers = fetch->is_filtered && fetch->form.fetch != FETCH_GATHER &&
+                            texture->format.type != TEXEL_FLOAT && !is_srgb(fetch);
+    for (int channel = 0; fetch->mixes_integers && channel < 4; channel++) {
+        float colour = fminf(
+            fmaxf(sampler->borderColor[channel], texture->format.type == TEXEL_SIGNED ? -1 : 0), 1);
+        fetch->border[channel] = lroundf(colour * (float)largest_integer(&texture->format));
+    }
 }
 
 MACHINE_VECTORISED void texture_sample(const Texture *texture, TexelUser user, uint32_t lanes,

@@ -126,7 +126,7 @@ template <typename T> struct Texture {
             double level = shape == LEVELS ? std::min(std::max(p[3], 0.0f), 2.0f) : 0;
             int layer = shape == PLANES ? i / 4 % SIZE[2] : 0;
             double expected = (sample(floor(level), p, layer, i % 4) + sample(ceil(level), p, layer, i % 4)) / 2;
-            double tolerance = (shape == LEVELS ? 1e-2 : 1e-6) * (Format<T>::unit == 1 ? 256 : 1);
+            double tolerance = (shape == LEVELS ? 1e-2 : Format<T>::unit == 1 ? 1e-6 : 2e-5) * (Format<T>::unit == 1 ? 256 : 1);
             if (i / 4 % 7 != 3 && !(fabs(got - expected) <= tolerance) && wrong++ < 5)
                 printf("shape %d mode %d at %g %g %g %g: %g, not %g\n", shape, sampler.addressMode[0], p[0], p[1], p[2], p[3], got, expected);
         }
