@@ -1,9 +1,25 @@
 #include "driver/event.h"
 
+#include "base/map.h"
 #include "driver/allocation.h"
 #include "driver/capture.h"
 
+/* Programs often destroy their events after a reset, and are told what became of them. */
+static Map gone_with_context;
+
+static CUresult unknown_event(CUevent handle) {
+    return handle && map_get(&gone_with_context, (uintptr_t)handle)
+               ? CUDA_ERROR_CONTEXT_IS_DESTROYED
+               : CUDA_ERROR_INVALID_HANDLE;
+}
+
+#define FIND_EVENT(name, handle)                                                                   \
+    Event *const name = object_find(handle, &EventClass);                                          \
+    if (!(name)) return unknown_event(handle)
+
 static void destroy_event(Object *object) {
+    if (object->context->is_closed)
+        map_put(&gone_with_context, (uintptr_t)object->handle, object->handle);
     Event *event = (Event *)object;
     command_drop(event->record);
     allocation_drop(event->shared_page);
@@ -28,7 +44,7 @@ CUresult cpu_cuEventCreate(CUevent *result, unsigned flags) {
 
 CUresult cpu_cuEventDestroy(CUevent handle) {
     ENTER_DRIVER();
-    FIND(Event, event, handle);
+    FIND_EVENT(event, handle);
     TRY(event->object.context->seen_failure);
     object_destroy(&event->object);
     return CUDA_SUCCESS;
@@ -49,7 +65,7 @@ Command *event_record(Event *event) {
 
 CUresult cpu_cuEventRecordWithFlags(CUevent handle, CUstream stream_handle, unsigned flags) {
     ENTER_DRIVER();
-    FIND(Event, event, handle);
+    FIND_EVENT(event, handle);
     USE_STREAM(stream, stream_handle);
     REQUIRE(flags <= CU_EVENT_RECORD_EXTERNAL);
     if (event->object.context != stream->object.context) return CUDA_ERROR_INVALID_HANDLE;
@@ -77,7 +93,7 @@ CUresult cpu_cuEventRecord(CUevent handle, CUstream stream) {
 
 CUresult cpu_cuStreamWaitEvent(CUstream stream_handle, CUevent handle, unsigned flags) {
     ENTER_DRIVER();
-    FIND(Event, event, handle);
+    FIND_EVENT(event, handle);
     USE_STREAM(stream, stream_handle);
     REQUIRE(flags <= CU_EVENT_WAIT_EXTERNAL);
     if (flags == CU_EVENT_WAIT_EXTERNAL) {
@@ -94,7 +110,7 @@ static CUresult await_event(CUevent handle, bool wait) {
     /* CUDA lets a host function ask. */
     if (wait || call_in_forked_child()) TRY(call_permitted());
     HOLD_DRIVER();
-    FIND(Event, event, handle);
+    FIND_EVENT(event, handle);
     Context *context = event->object.context;
     if (event->capture_id) return capture_forbid_event_use(event);
     TRY(capture_forbid_unsafe_call());
@@ -114,8 +130,8 @@ CUresult cpu_cuEventSynchronize(CUevent handle) { return await_event(handle, tru
 CUresult cpu_cuEventElapsedTime(float *milliseconds, CUevent start_handle, CUevent end_handle) {
     ENTER_DRIVER();
     REQUIRE(milliseconds);
-    FIND(Event, start, start_handle);
-    FIND(Event, end, end_handle);
+    FIND_EVENT(start, start_handle);
+    FIND_EVENT(end, end_handle);
     TRY(start->object.context->seen_failure);
     if (start->capture_id) return capture_event_error(start);
     if (end->capture_id) return capture_event_error(end);

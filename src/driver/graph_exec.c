@@ -206,8 +206,8 @@ CUresult cpu_cuGraphExecNodeSetParams(CUgraphExec exec, CUgraphNode handle,
     REQUIRE(node && params && params->type == node->operation.type);
     if (params->type != CU_GRAPH_NODE_TYPE_GRAPH) return graph_set_params(node, params);
     FIND(Graph, child, params->graph.graph);
-    REQUIRE(!compare_graphs(node->operation.children.items[0], child,
-                            &(CUgraphExecUpdateResultInfo){0}));
+    if (compare_graphs(node->operation.children.items[0], child, &(CUgraphExecUpdateResultInfo){0}))
+        return CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE;
     TRY(graph_set_params(node, params));
     return graph_sort(node->operation.children.items[0]);
 }

@@ -110,16 +110,16 @@ static void limits_read_back(void **state) {
     FAILS(INVALID_VALUE, cuCtxGetLimit(&value, (CUlimit)99));
 }
 
-static void refuse_everywhere(void *handle) {
+static void refuse_everywhere(void *handle, CUresult as_event) {
     CUfunction function;
     CUgraphNodeType type;
     size_t count;
     float time;
     FAILS(INVALID_HANDLE, cuStreamSynchronize(handle));
     FAILS(INVALID_HANDLE, cuStreamDestroy(handle));
-    FAILS(INVALID_HANDLE, cuEventRecord(handle, NULL));
-    FAILS(INVALID_HANDLE, cuEventElapsedTime(&time, handle, handle));
-    FAILS(INVALID_HANDLE, cuEventDestroy(handle));
+    assert_int_equal(cuEventRecord(handle, NULL), as_event);
+    assert_int_equal(cuEventElapsedTime(&time, handle, handle), as_event);
+    assert_int_equal(cuEventDestroy(handle), as_event);
     FAILS(INVALID_HANDLE, cuModuleGetFunction(&function, handle, "affine"));
     FAILS(INVALID_HANDLE, cuModuleUnload(handle));
     FAILS(INVALID_HANDLE, cuLibraryUnload(handle));
@@ -152,14 +152,17 @@ static void stale_and_made_up_handles_are_refused(void **state) {
     OK(cuGraphCreate(&graph, 0));
     OK(cuGraphAddEmptyNode(&node, graph, NULL, 0));
     OK(cuGraphInstantiate(&exec, graph, 0));
-    void *handles[] = {context,       module,       function,           graph,      node,    exec,
-                       new_stream(0), new_event(0), (void *)0xdeadbeef, (void *)-1, &context};
+    CUevent event = new_event(0);
+    void *handles[] = {context, module,        function,           graph,      node,
+                       exec,    new_stream(0), (void *)0xdeadbeef, (void *)-1, &context};
     FAILS(INVALID_HANDLE, cuStreamQuery((CUstream)module));
     OK(cuGraphExecDestroy(exec));
     OK(cuGraphDestroy(graph));
     OK(cuCtxDestroy(context));
     for (int i = 0; i < 100; i++) new_stream(0);
-    for (size_t i = 0; i < sizeof handles / sizeof *handles; i++) refuse_everywhere(handles[i]);
+    for (size_t i = 0; i < sizeof handles / sizeof *handles; i++)
+        refuse_everywhere(handles[i], CUDA_ERROR_INVALID_HANDLE);
+    refuse_everywhere(event, CUDA_ERROR_CONTEXT_IS_DESTROYED);
 }
 
 int main(void) {

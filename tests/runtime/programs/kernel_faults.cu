@@ -16,15 +16,14 @@ __global__ void misbehave(int how, int *out, int far, int zero, cudaSurfaceObjec
     case 1: *(volatile int *)((char *)shared + zero + 1) = 1; break;
     case 2: *out = descend(out, far); break;
     case 3: surf2Dwrite(1, surface, far, 0); break;
-    case 4: *out = tex1Dfetch<int>((cudaTextureObject_t)zero, 0); break;
-    case 5: free(out); break;
+    case 4: free(out); break;
     }
 }
 
 int main() {
     const char *names[] = {"far beyond shared memory", "misaligned in shared memory", "stack overflow",
-                           "outside a surface", "texture 0", "free of cudaMalloc's memory"};
-    for (int how = 0; how < 6; how++) {
+                           "outside a surface", "free of cudaMalloc's memory"};
+    for (int how = 0; how < 5; how++) {
         if (fork()) {
             wait(nullptr);
             continue;

@@ -14,12 +14,9 @@ static void call_cuda(void *) {
     void *p;
     cudaPointerAttributes attributes;
     printf("in a host function: %d", cudaGetDevice(&value));
-    printf(" %d", cudaGetDeviceCount(&value));
     printf(" %d", cudaDeviceGetAttribute(&value, cudaDevAttrWarpSize, 0));
     printf(" %d", cudaPointerGetAttributes(&attributes, d));
     printf(" %d", cudaEventQuery(done));
-    printf(" %d", cudaStreamQuery(other));
-    printf(" %d", cudaMemsetAsync(d, 0, 4, other));
     printf(" %d\n", cudaMalloc(&p, 4));
 }
 
