@@ -6,7 +6,9 @@
 #include "base/vec.h"
 #include "dispatch/dispatch.h"
 #include "dispatch/exports.h"
+#include "dispatch/old_launch.h"
 
+#include <limits.h>
 #include <string.h>
 
 /* Before CUDA 12 a kernel node's parameters ended here. */

@@ -305,3 +305,14 @@ CUresult cpu_cuStreamSetAttribute(CUstream handle, CUstreamAttrID attribute,
     }
     return CUDA_SUCCESS;
 }
+
+CUresult cpu_cuStreamCopyAttributes(CUstream to_handle, CUstream from_handle) {
+    ENTER_DRIVER();
+    FIND_STREAM(to, to_handle);
+    FIND_STREAM(from, from_handle);
+    to->access_policy = from->access_policy;
+    to->sync_policy = from->sync_policy;
+    to->sync_domain = from->sync_domain;
+    to->priority = from->priority;
+    return CUDA_SUCCESS;
+}

@@ -276,6 +276,21 @@ cudaError_t heddle_cudaMemcpyFromArrayAsync(void *dst, cudaArray_const_t src, si
     return IN_CONTEXT(copy_run(in_array(src, x, y), dst, bytes, false, kind, &stream));
 }
 
+/* The rows of the two need not line up, so it goes by way of the host. */
+cudaError_t heddle_cudaMemcpyArrayToArray(cudaArray_t dst, size_t dst_x, size_t dst_y,
+                                          cudaArray_const_t src, size_t src_x, size_t src_y,
+                                          size_t bytes, cudaMemcpyKind kind) {
+    if (kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault)
+        return record(RUNTIME_ERROR(InvalidMemcpyDirection));
+    void *staging = malloc(bytes ?: 1);
+    if (!staging) return record(CUDA_ERROR_OUT_OF_MEMORY);
+    cudaError_t error =
+        heddle_cudaMemcpyFromArray(staging, src, src_x, src_y, bytes, cudaMemcpyDeviceToHost)
+            ?: heddle_cudaMemcpyToArray(dst, dst_x, dst_y, staging, bytes, cudaMemcpyHostToDevice);
+    free(staging);
+    return error;
+}
+
 /* Three dimensions */
 
 /* Leaves `element_bytes` alone unless the side is an array. */

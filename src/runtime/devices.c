@@ -84,6 +84,15 @@ cudaError_t heddle_cudaGetDevice(int *device) {
 
 cudaError_t heddle_cudaSetDevice(int device) { return record(select_device(device)); }
 
+/* No device is ever too busy to be had, so the first serves. */
+cudaError_t heddle_cudaSetValidDevices(int *devices, int count) {
+    CUresult result = count < 0 || (count && !devices) ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+    for (int i = 0; devices && i < count; i++) result = result ?: check_device(devices[i]);
+    if (result == CUDA_ERROR_INVALID_DEVICE) result = CUDA_ERROR_INVALID_VALUE;
+    if (result == CUDA_SUCCESS) selected_device = count ? devices[0] : 0;
+    return record(result);
+}
+
 /* Flags */
 
 static CUresult set_flags(int device, unsigned flags) {

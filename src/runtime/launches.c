@@ -1,6 +1,7 @@
 /* Launching kernels, and asking about them. */
 #include "base/vec.h"
 #include "dispatch/launch_refusals.h"
+#include "dispatch/old_launch.h"
 #include "runtime/registry.h"
 #include "runtime/runtime.h"
 
@@ -98,6 +99,36 @@ cudaError_t heddle_cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const v
     CUfunction function = NULL;
     return record(prepare_launch(kernel, &function)
                       ?: driver.cuLaunchKernelEx(&launch, function, args, NULL));
+}
+
+/* Before CUDA 10, a launch could be spelt out in three steps. */
+
+static _Thread_local Text old_arguments;
+
+cudaError_t heddle_cudaConfigureCall(dim3 grid, dim3 block, size_t shared_bytes,
+                                     cudaStream_t stream) {
+    text_free(&old_arguments);
+    return (cudaError_t)heddle___cudaPushCallConfiguration(grid, block, shared_bytes, stream);
+}
+
+cudaError_t heddle_cudaSetupArgument(const void *argument, size_t bytes, size_t offset) {
+    return record(old_launch_set(&old_arguments, offset, argument, bytes));
+}
+
+cudaError_t heddle_cudaLaunch(const void *kernel) {
+    CallConfiguration call;
+    CUfunction function = NULL;
+    void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, old_arguments.data,
+                     CU_LAUNCH_PARAM_BUFFER_SIZE, &old_arguments.length, CU_LAUNCH_PARAM_END};
+    cudaError_t error =
+        heddle___cudaPopCallConfiguration(&call.grid, &call.block, &call.shared_bytes, &call.stream)
+            ?: record(prepare_launch(kernel, &function)
+                          ?: driver.cuLaunchKernel(function, call.grid.x, call.grid.y, call.grid.z,
+                                                   call.block.x, call.block.y, call.block.z,
+                                                   narrow(call.shared_bytes), call.stream, NULL,
+                                                   old_arguments.length ? extra : NULL));
+    text_free(&old_arguments);
+    return error;
 }
 
 /* Attributes */

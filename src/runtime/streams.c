@@ -57,6 +57,10 @@ cudaError_t heddle_cudaStreamSetAttribute(cudaStream_t stream, cudaLaunchAttribu
                                                   (const CUstreamAttrValue *)value));
 }
 
+cudaError_t heddle_cudaStreamCopyAttributes(cudaStream_t dst, cudaStream_t src) {
+    return IN_CONTEXT(driver.cuStreamCopyAttributes(dst, src));
+}
+
 cudaError_t heddle_cudaStreamQuery(cudaStream_t stream) {
     return IN_CONTEXT(driver.cuStreamQuery(stream));
 }

@@ -59,3 +59,6 @@ typedef struct cudaDeviceProp {
     int maxTexture1DLinear, singleToDoublePrecisionPerfRatio, cooperativeMultiDeviceLaunch;
     int reserved[48];
 } cudaDeviceProp;
+
+/* For cudaChooseDevice. */
+#define cudaDevicePropDontCare {{0}}

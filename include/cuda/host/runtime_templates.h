@@ -179,6 +179,14 @@ inline cudaError_t cudaLaunchCooperativeKernel(T *kernel, dim3 grid, dim3 block,
                                          stream);
 }
 
+template <class T> inline cudaError_t cudaSetupArgument(T argument, size_t offset) {
+    return ::cudaSetupArgument(&argument, sizeof argument, offset);
+}
+
+template <class T> inline cudaError_t cudaLaunch(T *kernel) {
+    return ::cudaLaunch((const void *)kernel);
+}
+
 #if __cplusplus >= 201103L
 template <class... Parameters, class... Arguments>
 inline cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config,
