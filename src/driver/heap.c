@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 enum { PAGE_UNITS = HEAP_PAGE / HEAP_ALIGNMENT, LARGEST_SMALL = HEAP_PAGE / 2, MOST_SPARES = 256 };
+enum { FIRST_MARGIN = 16 << 10 };
 
 struct HeapPage {
     HeapBlock mapping;
@@ -162,6 +163,8 @@ bool heap_take(Heap *heap, size_t size, HeapBlock *block) {
     HeapPage *page = calloc(1, sizeof *page);
     if (page && take_large(heap, HEAP_PAGE, &page->mapping)) {
         page->failed_units = PAGE_UNITS;
+        /* On a GPU memory lies before the first block too, and stencils read their halo from it. */
+        if (!heap->pages.count) memset(page->is_used, 1, FIRST_MARGIN / HEAP_ALIGNMENT);
         if (VEC_PUSH(&heap->pages, page)) return carve(page, units, block);
         give_large(heap, page->mapping, false);
     }
