@@ -1,7 +1,8 @@
 # An example that has its output here must print it.
 file(GLOB outputs CONFIGURE_DEPENDS *.out)
+set(devices_flags -Xcompiler -fopenmp ENVIRONMENT HEDDLE_DEVICE=cpu HEDDLE_DEVICES=4)
 foreach(output ${outputs})
   cmake_path(GET output STEM name)
   add_heddle_test(examples/${name} LABELS examples COMMAND ${EXPECT_OUTPUT} ${output}
-                  ${HEDDLE} run ${PROJECT_SOURCE_DIR}/examples/${name}.cu)
+                  ${HEDDLE} run ${PROJECT_SOURCE_DIR}/examples/${name}.cu ${${name}_flags})
 endforeach()
