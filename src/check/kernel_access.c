@@ -20,6 +20,7 @@ static void describe_place(CheckBlock *block, Place *place, uint64_t key) {
     CheckForm form = {.bits = (uint32_t)key};
     *place = (Place){.launch = block->span, .key = key, .form = form, .ptx_site = site};
     place->flow = code_flow(code, site);
+    place->is_librarys = is_library_file(code_line(code, site).file);
     const PtxInstruction *instruction = code_instruction(code, site);
     place->is_mbarrier = form.order != ORDER_WEAK &&
                          (instruction->form->op == OP_MBARRIER || instruction->form->op == OP_CP);
@@ -29,8 +30,7 @@ static void describe_place(CheckBlock *block, Place *place, uint64_t key) {
     if (form.is_async || place->flow.is_copied_along) place->needs_value = false;
     /* CUB 1 makes its flags by bypassing the first cache, as was the way before PTX had scopes. */
     bool is_old_flag = form.order == ORDER_WEAK && !form.is_async &&
-                       instruction->form->has[MOD_cg] &&
-                       is_library_file(code_line(code, site).file);
+                       instruction->form->has[MOD_cg] && place->is_librarys;
     bool is_volatile = form.order == ORDER_VOLATILE || is_old_flag;
     bool is_strong = form.order != ORDER_WEAK || is_old_flag;
     place->is_polled = is_strong && form.action != CHECK_WRITE && form.space != PTX_GLOBAL &&
@@ -135,6 +135,11 @@ static unsigned carried_by(CheckBlock *block, const Place *store, unsigned threa
                                                        : map_get(&block->carried, key));
 }
 
+/* What a library's kernel leaves unset in its block's own memory is its own affair. */
+static bool needs_value(const Place *place, bool is_in_block) {
+    return place->needs_value && !(is_in_block && place->is_librarys);
+}
+
 static void follow_undefined(CheckBlock *block, const Place *place, const Access *access,
                              uint32_t undefined) {
     Area *area = place->area;
@@ -145,7 +150,7 @@ static void follow_undefined(CheckBlock *block, const Place *place, const Access
         bool is_undefined = undefined >> cell_lane(item.cell) & 1;
         if (access->kind.action == CHECK_WRITE)
             undefine_bytes(area, offset, carried_by(block, place, thread));
-        else if (!place->needs_value)
+        else if (!needs_value(place, area->kind == AREA_SHARED))
             carry(block, place, thread, is_undefined ? undefined_bytes(area, offset, size) : 0);
         else if (is_undefined)
             report_undefined(area, offset, party_now(block, thread, cell_site(item.cell)));
@@ -180,7 +185,7 @@ static void access_local_bytes(CheckBlock *block, const Place *place, unsigned w
             defined[i] &= ~((bytes >> i & 1) << lane);
             bytes |= (~defined[i] >> lane & 1) << i;
         }
-        if (!writes && !place->needs_value)
+        if (!writes && !needs_value(place, true))
             carry(block, place, thread, bytes);
         else if (!writes && bytes)
             report_undefined(NULL, 0, party_now(block, thread, place->sites[0]));

@@ -143,11 +143,13 @@ static void mark_load_or_store(const Annotator *a, Value access) {
     mark_access(a, access, pointer_of(access), is_store ? MARK_ARRAY_WRITE : MARK_ARRAY_READ, size,
                 LLVMGetAlignment(access), size);
     if (is_store) return;
-    if (keeps_other_bits(access)) {
+    /* Libraries compute with the unset tails of partial tiles, and drop the results. */
+    bool is_own = is_own_location(LLVMInstructionGetDebugLoc(access));
+    if (keeps_other_bits(access) || (!is_own && trace(pointer_of(access), &(Origin){0}))) {
         mark(a, MARK_COPY, (Mark){.size = size});
     } else if (is_member_of_a_copy(access) && !is_used_at_once(access)) {
         /* It was loaded because its whole struct was, and only a later branch may use it. */
-        uint64_t name = has_uses(access) ? ++copies : 0;
+        uint64_t name = is_own && has_uses(access) ? ++copies : 0;
         mark(a, MARK_COPY, (Mark){.size = size, .limit = name});
         mark_uses(a, access, MARK_USE, (Mark){.is_bad = number(a, true), .limit = name});
     }

@@ -76,7 +76,7 @@ int main(int count, char **words) {
     apply(&a, follow_variable);
     run_passes(&a, PROMOTE ",globaldce");
     apply(&a, drop_settled_mark);
-    apply(&a, move_to_own_line);
     apply(&a, mark_accesses);
+    apply(&a, move_to_own_line);
     return LLVMWriteBitcodeToFile(a.module, words[2]) ? fail(words[2], "cannot write it") : 0;
 }

@@ -1,7 +1,10 @@
 // CUB and libcu++. Findings in a library's code are given at the program's own lines.
 #include "cases.h"
 
+#include <cub/block/block_load.cuh>
 #include <cub/block/block_reduce.cuh>
+#include <cub/block/block_scan.cuh>
+#include <cub/block/block_store.cuh>
 #include <cuda/atomic>
 #include <cuda/barrier>
 #include <cuda/pipeline>
@@ -13,6 +16,16 @@ KERNEL(storage_reused, 1, 64) {
     if (fixed) __syncthreads();
     int second = Reduce(storage).Sum(2); // storage_reused: shared-race
     if (threadIdx.x == 0) data[0] = first + second;
+}
+
+// The last thread's spare items are added up too, and nothing looks at those sums.
+KERNEL(partial_tile, 1, 32) {
+    using Scan = cub::BlockScan<int, 32>;
+    __shared__ Scan::TempStorage storage;
+    int items[4];
+    cub::LoadDirectBlocked(threadIdx.x, data, items, 126);
+    Scan(storage).InclusiveSum(items, items);
+    cub::StoreDirectBlocked(threadIdx.x, data, items, 126);
 }
 
 KERNEL(relaxed_flag, 2, 1) {
