@@ -8,8 +8,8 @@ add_library(
   heddle_check SHARED
   areas.c bad_accesses.c checker.c commands.c definedness.c describe.c facts.c finding_json.c
   finding_text.c flags.c host.c host_hooks.c host_libc.c host_mpi.c host_openmp.c host_threads.c
-  kernel_access.c kernel_block.c kernel_code.c kernel_order.c kernel_shared.c kernel_waits.c order.c
-  ordinary_memory.c races.c report.c shadow.c sites.c suppressions.c)
+  kernel_access.c kernel_block.c kernel_code.c kernel_order.c kernel_shared.c kernel_values.c
+  kernel_waits.c order.c ordinary_memory.c races.c report.c shadow.c sites.c stores.c suppressions.c)
 target_link_libraries(heddle_check PRIVATE heddle heddle_ptx heddle_debug_info atomic cjson)
 set_target_properties(
   heddle_check
@@ -17,7 +17,7 @@ set_target_properties(
              BUILD_WITH_INSTALL_RPATH ON
              INSTALL_RPATH "$ORIGIN;$ORIGIN/../..")
 # Their loops over a warp's lanes must become vector code.
-set_source_files_properties(kernel_access.c kernel_shared.c shadow.c PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(kernel_access.c shadow.c stores.c PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(host_libc.c PROPERTIES COMPILE_OPTIONS -fno-builtin)
 
 # OMPT's header lies among clang's own, which must not hide the C compiler's.

@@ -19,6 +19,7 @@ struct CheckCommand {
     const PtxFunction *kernel;
     ModuleCode *code;
     uint64_t grid_workspace;
+    atomic_bool has_librarys_flags; /* it is a library's kernel, whose blocks signal each other */
 };
 
 void check_stream_create(uint64_t stream, bool is_blocking);

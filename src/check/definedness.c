@@ -23,7 +23,7 @@ static size_t bitmap_words(const Area *area, uint64_t offset) {
     return (page_size(area, offset) + WORD_BITS - 1) / WORD_BITS;
 }
 
-MACHINE_VECTORISED static void define_in_page(Area *area, uint64_t offset, uint64_t size) {
+MACHINE_VECTORISED static void page_define(Area *area, uint64_t offset, uint64_t size) {
     ShadowPage *page = page_at(area, offset);
     if (page_is_defined(area, offset)) return;
     if (size == page_size(area, offset)) {
@@ -40,8 +40,6 @@ MACHINE_VECTORISED static void define_in_page(Area *area, uint64_t offset, uint6
     free(page->defined);
     page->defined = NULL;
 }
-
-void page_define(Area *area, uint64_t offset, uint64_t size) { define_in_page(area, offset, size); }
 
 bool page_has_defined(const Area *area, uint64_t offset, uint64_t size) {
     const ShadowPage *page = page_at(area, offset);
@@ -71,8 +69,29 @@ static bool was_written_unseen(Area *area, uint64_t offset, uint64_t size) {
     return written;
 }
 
-bool page_has_undefined(Area *area, uint64_t offset, uint64_t size) {
+/* Allows for writes that no hook saw. */
+static bool page_has_undefined(Area *area, uint64_t offset, uint64_t size) {
     return !page_has_defined(area, offset, size) && !was_written_unseen(area, offset, size);
+}
+
+uint32_t page_use_and_define(Area *area, const Access *access) {
+    CheckAction action = access->kind.action;
+    uint64_t size = access->size;
+    uint32_t undefined = 0;
+    FOR_STRIPES (stripe, access) {
+        bool is_dense = stripe->stride == (int64_t)size;
+        if (action != CHECK_WRITE &&
+            !(is_dense && page_has_defined(area, stripe->offset, stripe->count * size)))
+            FOR_ITEMS_OF (item, stripe, 1)
+                undefined |= (uint32_t)page_has_undefined(area, item.offset, size)
+                             << cell_lane(item.cell);
+        if (action == CHECK_READ) continue;
+        if (is_dense)
+            page_define(area, stripe->offset, stripe->count * size);
+        else
+            FOR_ITEMS_OF (item, stripe, 1) page_define(area, item.offset, size);
+    }
+    return undefined;
 }
 
 unsigned undefined_bytes(Area *area, uint64_t offset, unsigned size) {

@@ -10,11 +10,10 @@ static inline bool page_is_defined(const Area *area, uint64_t offset) {
            area->pages[offset >> PAGE_SHIFT].defined_count == page_size(area, offset);
 }
 
-void page_define(Area *area, uint64_t offset, uint64_t size);
 /* Whether hooks have seen all of the range defined. */
 bool page_has_defined(const Area *area, uint64_t offset, uint64_t size);
-/* Unlike that, allows for writes that no hook saw. */
-bool page_has_undefined(Area *area, uint64_t offset, uint64_t size);
+/* Returns the lanes that read undefined bytes. */
+uint32_t page_use_and_define(Area *area, const Access *access);
 
 /* These take locks themselves. */
 

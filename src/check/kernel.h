@@ -104,10 +104,12 @@ struct CheckBlock {
     VEC(Race) volatile_races; /* unless their memory turns out to be polled */
     size_t open_copy_count;
 
-    /* kernel_access.c */
+    /* kernel_values.c */
     uint32_t *local_defined; /* for each byte of each warp's local memory, a set of lanes */
     size_t local_capacity;
     Map carried; /* by load and thread: the undefined bytes of a value being copied */
+
+    /* kernel_access.c */
     ConstantRead constant_reads[CACHED_CONSTANT_READS];
     Place places[CACHED_PLACES];
 
@@ -148,8 +150,27 @@ static inline Party party_now(const CheckBlock *block, unsigned thread, SiteId s
 
 /* ---- kernel_access.c ---- */
 
+static inline uint64_t address_of(Rows rows, unsigned lane) {
+    const uint64_t *head = rows[CHECK_ROW_HEAD];
+    unsigned within = lane & (head[HEAD_PIECE] - 1);
+    return rows[CHECK_ROW_ADDRESS][lane - within] + (within ? within * head[HEAD_STRIDE] : 0);
+}
+
+static inline uint64_t generic_address(const void *bytes) {
+    return (uintptr_t)bytes - check_window;
+}
+
 void check_access(CheckBlock *block, unsigned warp, uint32_t lanes, Rows rows);
 void check_access_done(CheckBlock *block, unsigned warp, uint32_t lanes, Rows rows);
+
+/* ---- kernel_values.c ---- */
+
+/* After an access to an area, of which the `undefined` lanes read undefined bytes. */
+void follow_undefined(CheckBlock *block, const Place *place, const Access *access,
+                      uint32_t undefined);
+/* Returns the lanes that it dealt with: those with the same offset as the first. */
+uint32_t access_local(CheckBlock *block, const Place *place, unsigned warp, uint32_t lanes,
+                      Rows rows);
 void check_mark(CheckBlock *block, unsigned warp, uint32_t lanes, Rows rows);
 
 /* ---- kernel_order.c ---- */

@@ -78,6 +78,14 @@ static bool are_in_scope(const Race *race, SiteAccess a, SiteAccess b) {
     return a.is_strong && b.is_strong && a.scope >= needed && b.scope >= needed;
 }
 
+/* Thrust and CUB work in place with a single pass, where a block may read what its neighbour is
+ * overwriting with the same value. That is by design, and not the program's to mend. */
+static bool is_librarys_own(const CheckBlock *block, const Race *race) {
+    return block->command->has_librarys_flags && race->earlier.at.span == block->span &&
+           site_is_at(race->earlier.site, block->span->queued_at) &&
+           site_is_at(race->later.site, block->span->queued_at);
+}
+
 static Party party_of(const CheckBlock *block, const Area *area, Cell cell) {
     if (area->kind != AREA_SHARED) return party_in(cell);
     Party party = party_now(block, cell_thread(cell), cell_site(cell));
@@ -98,6 +106,7 @@ void judge_in_block(Accessor *accessor, const Suspicion *suspicion) {
     race.earlier = party_of(block, race.area, suspicion->other);
     SiteAccess mine = site_access(race.later.site), other = site_access(race.earlier.site);
     if (are_in_scope(&race, mine, other) || is_known(block, thread, race.earlier.at)) return;
+    if (is_librarys_own(block, &race)) return;
     bool is_careful = mine.is_strong || mine.is_volatile;
     bool was_careful = other.is_strong || other.is_volatile;
     race.lacks_acquire = is_seen(block, thread, race.earlier.at);

@@ -22,6 +22,8 @@ static inline void *allocated(void *memory) {
     return memory;
 }
 
+#define INLINE static inline __attribute__((always_inline))
+
 #define NEW_ARRAY(type, count) ((type *)allocated(calloc(count, sizeof(type))))
 #define NEW(type) NEW_ARRAY(type, 1)
 

@@ -1,7 +1,7 @@
 #include "check/shadow.h"
 
-#include "base/lanes.h"
 #include "check/definedness.h"
+#include "check/stores.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,7 +29,6 @@ typedef Cell Cells __attribute__((vector_size(VECTOR_CELLS * sizeof(Cell)), alig
 
 #define THREAD_BITS ((Cell)0x3ff << SITE_BITS)
 #define WARP_BITS ((Cell)0x3e0 << SITE_BITS)
-#define INLINE static inline __attribute__((always_inline))
 
 typedef struct Layer {
     const Span *owner; /* the last of its chain */
@@ -126,10 +125,6 @@ INLINE unsigned lane_step(const Run *run, const Stripe *stripe) {
 
 INLINE bool is_untouched(const Run *run, const Layer *own) {
     return own->latest < run->accessor->floor || run->low >= own->high || run->high <= own->low;
-}
-
-static const char *value_of(const Access *access, Cell cell) {
-    return access->values + cell_lane(cell) * access->value_stride;
 }
 
 /* ---- Checking ---- */
@@ -322,81 +317,7 @@ INLINE void record(const Run *run, Layer *layer) {
                           memory_order_relaxed);
 }
 
-/* ---- Stores ---- */
-
-/* Lanes of one store that write different values to one place. */
-INLINE void check_among_lanes(const Run *run) {
-    const Access *access = run->access;
-    uint32_t offsets[WARP_LANES] = {0}, earlier = 0;
-    FOR_ITEMS (item, run) offsets[cell_lane(item.cell)] = item.offset % PAGE_BYTES;
-    FOR_ITEMS (item, run) {
-        unsigned lane = cell_lane(item.cell);
-        uint32_t same = earlier & lanes_equal(offsets, offsets[lane]);
-        earlier |= 1U << lane;
-        if (!same) continue;
-        Cell other = item.cell - (lane - first_lane(same)) * NEXT_LANE;
-        if (memcmp(value_of(access, item.cell), value_of(access, other), access->size) != 0)
-            run->accessor->judge(run->accessor,
-                                 &(Suspicion){run->area, item.offset, item.cell, other});
-    }
-}
-
-INLINE void store_each(const Run *run, size_t size, size_t value_stride) {
-    FOR_STRIPES (stripe, run) {
-        char *restrict to = run->area->bytes + stripe->offset;
-        const char *restrict from = value_of(run->access, stripe->cell);
-        int64_t count = stripe->count, stride = stripe->stride;
-        if (stride == (int64_t)size)
-            for (int64_t i = 0; i < count; i++)
-                memcpy(to + i * size, from + i * value_stride, size);
-        else
-            for (int64_t i = 0; i < count; i++)
-                memcpy(to + i * stride, from + i * value_stride, size);
-    }
-}
-
-INLINE void store(const Run *run) {
-    const Access *access = run->access;
-    if (run->may_overlap) check_among_lanes(run);
-    /* A block runs on one worker, so in its memory only later lanes could miss the value. */
-    if (run->area->kind == AREA_SHARED &&
-        run->stripes + run->count == access->stripes + access->count)
-        return;
-    if (!access->value_stride)
-        memmove(run->area->bytes + run->stripes->offset, access->values, access->size);
-    else if (access->size == sizeof(uint32_t))
-        store_each(run, sizeof(uint32_t), sizeof(uint64_t));
-    else if (access->size == sizeof(uint64_t))
-        store_each(run, sizeof(uint64_t), sizeof(uint64_t));
-    else if (access->size == 1)
-        store_each(run, 1, sizeof(uint64_t));
-    else
-        store_each(run, access->size, access->value_stride);
-}
-
 /* ---- Accesses ---- */
-
-/* Returns the lanes that read undefined bytes. */
-static uint32_t use_and_define(const Run *run) {
-    Area *area = run->area;
-    CheckAction action = run->access->kind.action;
-    uint64_t size = run->access->size;
-    uint32_t undefined = 0;
-    FOR_STRIPES (stripe, run) {
-        bool is_dense = stripe->stride == (int64_t)size;
-        if (action != CHECK_WRITE &&
-            !(is_dense && page_has_defined(area, stripe->offset, stripe->count * size)))
-            FOR_ITEMS_OF (item, stripe, 1)
-                undefined |= (uint32_t)page_has_undefined(area, item.offset, size)
-                             << cell_lane(item.cell);
-        if (action == CHECK_READ) continue;
-        if (is_dense)
-            page_define(area, stripe->offset, stripe->count * size);
-        else
-            FOR_ITEMS_OF (item, stripe, 1) page_define(area, item.offset, size);
-    }
-    return undefined;
-}
 
 INLINE uint32_t access_page(const Run *run) {
     if (atomic_load_explicit(&run->area->is_freed, memory_order_relaxed)) {
@@ -415,8 +336,17 @@ INLINE uint32_t access_page(const Run *run) {
             own = layer;
     }
     if (own || (own = adopt_layer(run))) record(run, own);
-    if (run->access->values && !kind.is_strong) store(run);
-    return page_is_defined(run->area, run->page_start) ? 0 : use_and_define(run);
+
+    const Access *whole = run->access;
+    Access part = {kind, whole->size, run->stripes, run->count, whole->values, whole->value_stride};
+    if (part.values && !kind.is_strong) {
+        if (run->may_overlap) check_among_lanes(run->area, run->accessor, &part);
+        /* A block runs on one worker, so in its memory only later lanes could miss the value. */
+        if (run->area->kind != AREA_SHARED ||
+            part.stripes + part.count < whole->stripes + whole->count)
+            carry_out_store(run->area, &part);
+    }
+    return page_is_defined(run->area, run->page_start) ? 0 : page_use_and_define(run->area, &part);
 }
 
 INLINE bool is_in_page(const Stripe *stripe, uint64_t offset) {

@@ -113,6 +113,8 @@ SiteId site_with_access(SiteId site, SiteAccess access) {
     return add(key, (Site){.access = access, .same_place = site}, NULL, 0);
 }
 
+bool site_is_at(SiteId site, SiteId place) { return place && sites[site].same_place == place; }
+
 SiteAccess site_access(SiteId site) { return sites[site].access; }
 
 SourceLine site_line(SiteId id) {

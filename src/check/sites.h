@@ -30,6 +30,7 @@ SiteId site_on_host(SiteAccess access);
 static inline SiteId site_of_caller(void) { return site_on_host((SiteAccess){0}); }
 /* The same place as another site. */
 SiteId site_with_access(SiteId site, SiteAccess access);
+bool site_is_at(SiteId site, SiteId place);
 
 SiteAccess site_access(SiteId site);
 /* The innermost line in the program's own files. Slow the first time, for the host's sites. */

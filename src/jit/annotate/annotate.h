@@ -64,7 +64,7 @@ void mark_uses(const Annotator *a, Value load, CheckMark kind, Mark details);
 /* Before inlining, while the code is as clang wrote it. */
 void restore_alignment(const Annotator *a, Value instruction);
 void mark_printed(const Annotator *a, Value instruction);
-void mark_member_index(const Annotator *a, Value instruction);
+void mark_index(const Annotator *a, Value instruction);
 void pin_variable(const Annotator *a, Value instruction);
 
 /* After inlining, when only pinned variables are still in memory. */

@@ -69,7 +69,7 @@ int main(int count, char **words) {
 
     apply(&a, restore_alignment);
     apply(&a, mark_printed);
-    apply(&a, mark_member_index);
+    apply(&a, mark_index);
     apply(&a, pin_variable);
     allow_inlining(a.module);
     run_passes(&a, "always-inline,cgscc(inline," PROMOTE "),globaldce");

@@ -81,5 +81,27 @@ CASE(kernel_of_a_library) {
     fill<<<1, 32>>>(device + WORDS - 31 - fixed); // kernel_of_a_library: out-of-bounds
 }
 
+__global__ void add_words(const long long *words, int *sum);
+
+CASE(padding_read_by_a_library) {
+    long long *record;
+    cudaMalloc(&record, sizeof *record);
+    if (fixed) cudaMemset(record, 0, sizeof(int));
+    add_words<<<1, 1>>>(record, device); // padding_read_by_a_library: uninitialized
+}
+
+__global__ void compact(int *data, bool signals);
+
+CASE(library_in_place) {
+    compact<<<2, 1>>>(device, fixed); // library_in_place: global-race
+}
+
 #line 1 "/usr/include/library.cuh"
+__global__ void add_words(const long long *words, int *sum) { *sum += *words; }
+
+__global__ void compact(int *data, bool signals) {
+    if (signals) ((volatile int *)data)[8 + blockIdx.x] = 1;
+    data[blockIdx.x] = data[0];
+}
+
 __global__ void fill(int *data) { data[threadIdx.x] = 1; }

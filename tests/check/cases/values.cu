@@ -253,6 +253,11 @@ KERNEL(member_of_local, 1, 1) {
     data[0] = stack.items[data[0]];
 }
 
+KERNEL(constant_index, 1, 1) {
+    int weights[3] = {1, 2, 1};
+    data[0] = fixed ? weights[2] : weights[sizeof weights / sizeof(int)]; // constant_index: out-of-bounds
+}
+
 KERNEL(member_of_shared, 1, 33) {
     __shared__ struct { int keys[32], values[32]; } tile;
     if (threadIdx.x < 33 - fixed) tile.keys[threadIdx.x] = 1; // member_of_shared: out-of-bounds

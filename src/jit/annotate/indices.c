@@ -1,5 +1,6 @@
-/* The bounds of an array that is a member of a struct. An index beyond them stays within the
- * variable or the allocation, where the checker could not tell it from a good one. */
+/* Indices that must be judged while the code is as clang wrote it. One beyond an array in a struct
+ * stays within the variable or the allocation, and a constant one beyond a local array is dropped
+ * when the array becomes values. */
 #include "jit/annotate/annotate.h"
 
 /* NULL unless the pointer is to a member of a struct. Clang leaves out a constant step of 0. */
@@ -29,14 +30,17 @@ static Value access_through(Value pointer) {
     return NULL;
 }
 
-void mark_member_index(const Annotator *a, Value instruction) {
+void mark_index(const Annotator *a, Value instruction) {
     if (!LLVMIsAGetElementPtrInst(instruction) || LLVMGetNumOperands(instruction) != 3) return;
     LLVMTypeRef array = LLVMGetGEPSourceElementType(instruction);
+    Value start = LLVMGetOperand(instruction, 0), index = LLVMGetOperand(instruction, 2);
     /* An array of one is the old way to end a struct with any number. */
     if (LLVMGetTypeKind(array) != LLVMArrayTypeKind || LLVMGetArrayLength2(array) <= 1 ||
-        member_type(LLVMGetOperand(instruction, 0)) != array)
+        (member_type(start) != array &&
+         !(LLVMIsAAllocaInst(start) && LLVMGetAllocatedType(start) == array &&
+           LLVMIsAConstantInt(index))))
         return;
-    Value access = access_through(instruction), index = LLVMGetOperand(instruction, 2);
+    Value access = access_through(instruction);
     if (!access || !is_own_location(LLVMInstructionGetDebugLoc(access))) return;
     build_before(a, access);
     uint64_t length = LLVMGetArrayLength2(array);
