@@ -71,7 +71,8 @@ closed(cuBLASLt HEADERS cublasLt.h USES cublasLtHandle_t cublasLtCreate)
 closed(cuDNN HEADERS cudnn.h cudnn_adv.h cudnn_backend.h cudnn_cnn.h cudnn_graph.h cudnn_ops.h
        cudnn_version.h USES cudnnHandle_t cudnnStatus_t cudnnCreate)
 closed(cuFFT HEADERS cufft.h cufftXt.h cufftw.h cudalibxt.h
-       USES cufftHandle cufftResult cufftCreate cufftPlan1d cufftPlan2d cufftPlan3d cufftPlanMany)
+       USES cufftHandle cufftResult cufftCreate cufftPlan1d cufftPlan2d cufftPlan3d cufftPlanMany
+       cufftComplex cufftDoubleComplex cufftReal cufftDoubleReal)
 closed("cuRAND's host API" HEADERS curand.h
        USES curandGenerator_t curandStatus_t curandCreateGenerator curandCreateGeneratorHost)
 closed(cuSOLVER HEADERS cusolverDn.h cusolverSp.h cusolverMg.h cusolverRf.h cusolver_common.h
@@ -82,7 +83,7 @@ closed(cuSPARSE HEADERS cusparse.h cusparse_v2.h
 closed(NCCL HEADERS nccl.h nccl_device.h
        USES ncclComm_t ncclResult_t ncclCommInitAll ncclCommInitRank)
 closed(NPP HEADERS npp.h nppcore.h nppdefs.h nppi.h npps.h
-       USES NppStatus NppiSize NppStreamContext)
+       USES NppStatus NppiSize NppStreamContext Npp8u Npp16u Npp16s Npp32u Npp32s Npp32f Npp64f)
 closed(nvJPEG HEADERS nvjpeg.h USES nvjpegHandle_t nvjpegCreateSimple)
 closed(NVML HEADERS nvml.h USES nvmlDevice_t nvmlReturn_t nvmlInit)
 closed("the stand-alone occupancy calculator" HEADERS cuda_occupancy.h

@@ -163,7 +163,9 @@ unsigned nearest_architecture(unsigned long number) {
 
 static bool add_architecture(Parser *parser, const Flag *flag, const char *value) {
     Options *options = parser->options;
-    if (strcmp(value, "native") == 0) return options->arch_native = true;
+    /* Makefiles ask nvidia-smi for the number, and get none where there is no GPU. */
+    if (strcmp(value, "native") == 0 || strcmp(value, "sm_") == 0 || strcmp(value, "compute_") == 0)
+        return options->arch_native = true;
     if (strcmp(value, "all") == 0 || strcmp(value, "all-major") == 0) value = "sm_90";
 
     const char *digits = strchr(value, '_');

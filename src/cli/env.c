@@ -18,9 +18,8 @@ int command_env(const Words *arguments) {
     bool driver = arguments->count == 1 && !strcmp(arguments->items[0], "--driver");
     if (arguments->count > driver) return usage_error("heddle env takes only --driver");
 
-    set("CUDA_HOME", toolkit_folder());
-    set("CUDA_PATH", toolkit_folder());
-    set("CUDAToolkit_ROOT", toolkit_folder());
+    Words homes = words_split("CUDA_HOME CUDA_PATH CUDA_INSTALL_PATH CUDAToolkit_ROOT", " ");
+    for (size_t i = 0; i < homes.count; i++) set(homes.items[i], toolkit_folder());
     set("CUDACXX", in_toolkit("bin/nvcc"));
     prepend("PATH", in_toolkit("bin"));
     /* For Makefiles that run gcc themselves, with the folders of NVIDIA's toolkit written out. */

@@ -5,6 +5,7 @@ test_architectures() {
         '#define ARCH 0' '#endif'
     prints 750 heddle-cc a.cu -run
     prints 750 heddle-cc -arch=sm_13 a.cu -run
+    heddle-cc -arch=sm_ -gencode arch=compute_,code=sm_ -c a.cu
     prints 900 heddle-cc -gencode arch=compute_75,code=sm_75 \
         '--generate-code=arch=compute_120,code=[compute_120,sm_120]' a.cu -run
 }

@@ -73,7 +73,7 @@ static void mistakes_are_named(void **state) {
     static const struct {
         const char *line, *message;
     } cases[] = {{"-o", "-o needs a value"},
-                 {"-arch=sm_", "-arch does not take 'sm_'"},
+                 {"-arch=sm_x", "-arch does not take 'sm_x'"},
                  {"-arch=gfx90a", "-arch does not take 'gfx90a'"},
                  {"-gencode code=sm_75", "-gencode does not take"},
                  {"-std=c++18", "-std does not take 'c++18'"},
