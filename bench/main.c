@@ -23,7 +23,9 @@ static const struct {
 };
 
 static noreturn void usage(FILE *to, int status) {
-    fputs("usage: heddle-bench [--heddle-only] [--runs N] [TABLE... | WORKLOAD...]\n\n", to);
+    fputs(
+        "usage: heddle-bench [--heddle-only] [--cpu-time] [--runs N] [TABLE... | WORKLOAD...]\n\n",
+        to);
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         fprintf(to, "  %-12s%s\n", tables[i].name, tables[i].subject);
         for (const Workload *each = tables[i].workloads; each && each->name; each++)
@@ -57,13 +59,15 @@ static void print_machine(const Options *options) {
 
 int main(int argc, char **argv) {
     static const struct option flags[] = {{"heddle-only", no_argument, NULL, 'o'},
+                                          {"cpu-time", no_argument, NULL, 'c'},
                                           {"runs", required_argument, NULL, 'r'},
                                           {"help", no_argument, NULL, 'h'},
                                           {0}};
     Options options = {.runs = 10};
-    for (int flag; (flag = getopt_long(argc, argv, "or:h", flags, NULL)) != -1;) {
+    for (int flag; (flag = getopt_long(argc, argv, "ocr:h", flags, NULL)) != -1;) {
         switch (flag) {
         case 'o': options.heddle_only = true; break;
+        case 'c': count_cpu_time(); break;
         case 'r': options.runs = (int)strtol(optarg, NULL, 10); break;
         case 'h': usage(stdout, EXIT_SUCCESS);
         default: usage(stderr, EXIT_FAILURE);

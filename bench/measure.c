@@ -9,6 +9,9 @@
 #include <unistd.h>
 
 static bool any_failed;
+static clockid_t chosen_clock = CLOCK_MONOTONIC;
+
+void count_cpu_time(void) { chosen_clock = CLOCK_PROCESS_CPUTIME_ID; }
 
 noreturn void fail(const char *format, ...) {
     va_list arguments;
@@ -22,7 +25,7 @@ noreturn void fail(const char *format, ...) {
 
 double now_ms(void) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(chosen_clock, &now);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
 }
 

@@ -22,5 +22,7 @@ bool measurements_failed(void);
 double time_workload(const Workload *workload, const Device *device, const char *setting, int runs);
 
 double now_ms(void);
+/* From then on, now_ms gives the process's CPU time, which other programs disturb less. */
+void count_cpu_time(void);
 void *allocate(size_t bytes);
 noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
