@@ -3,6 +3,8 @@ set(python python3 -B)
 set(mpi_environment OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self)
 add_heddle_test(check/reports LABELS check
                 COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/test_reports.py ${HEDDLE})
+add_heddle_test(check/overlaps LABELS check
+                COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/overlaps.py ${HEDDLE} 300)
 
 function(add_cases name)
   add_heddle_test(check/cases/${name} LABELS check ENVIRONMENT HEDDLE_DEVICES=2 ${mpi_environment}
