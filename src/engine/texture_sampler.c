@@ -164,8 +164,8 @@ static void show_to_checker(const Fetch *fetch, const char *base, const uint64_t
             texel_show(user, base + offsets[user.lane], texel_bytes(fetch->texture->format), NULL);
 }
 
-/* Bit `axis` of `corner` chooses between that axis's taps. Lanes that are outside, or for which
- * `wanted` is 0, load the level's first texel to no purpose, and get the border. */
+/* Bit `axis` of `corner` chooses between that axis's taps. Lanes that are outside get the border,
+ * and those not `wanted` get 0: both load the level's first texel to no purpose. */
 MACHINE_VECTORISED static void read_corner(const Fetch *fetch, const TextureLevel *level,
                                            const Taps *taps, unsigned corner, const Row *wanted,
                                            Row *restrict texel) {
@@ -187,7 +187,8 @@ MACHINE_VECTORISED static void read_corner(const Fetch *fetch, const TextureLeve
     for (unsigned channel = 0; channel < fetch->channels; channel++) {
         uint32_t *bits = texel[channel].bits, border = fetch->border[channel];
         if (format->channel_bytes < 4) unpack(fetch, words, channel, &texel[channel]);
-        EACH_LANE (lane) bits[lane] = is_read.bits[lane] ? bits[lane] : border;
+        EACH_LANE (lane)
+            bits[lane] = is_read.bits[lane] ? bits[lane] : wanted->bits[lane] ? border : 0;
     }
 }
 
@@ -204,10 +205,12 @@ MACHINE_VECTORISED static void accumulate(const Fetch *fetch, const Row *weights
     }
 }
 
-/* Shares ONE out among the corners, axis by axis: z, x, y. Lanes that are not wanted get none. */
+/* Shares ONE out among the corners, axis by axis: z, x, y. Lanes that are not wanted get none. A
+ * corner takes part if every axis gives it a share, though its weight may round to 0. */
 MACHINE_VECTORISED static void find_weights(int axes, const Taps *taps, const Row *wanted,
-                                            Row *restrict weights) {
+                                            Row *restrict weights, Row *restrict takes_part) {
     EACH_LANE (lane) weights[0].whole[lane] = wanted->bits[lane] ? ONE : 0;
+    takes_part[0] = *wanted;
     static const int order[] = {2, 0, 1};
     for (unsigned step = 0, done = 0; step < 3; step++) {
         int axis = order[step];
@@ -220,6 +223,8 @@ MACHINE_VECTORISED static void find_weights(int axes, const Taps *taps, const Ro
                     FRACTION_BITS;
                 weights[corner].whole[lane] -= moved;
                 weights[corner | 1 << axis].whole[lane] = moved;
+                takes_part[corner | 1 << axis].bits[lane] =
+                    taps[axis].share.bits[lane] ? takes_part[corner].bits[lane] : 0;
             }
         }
         if (axis < axes) done |= 1 << axis;
@@ -249,8 +254,8 @@ typedef union {
     uint64_t bits[WARP_LANES];
 } WideRow;
 
-/* Adds the corners of one plane. Each keeps four bits more than the largest has; one with no
- * weight is left out, so an infinity beside the sample does not spoil it. */
+/* Adds the corners of one plane. Each keeps four bits more than the largest with a weight has, and
+ * subnormal ones count as 0. */
 MACHINE_VECTORISED static void add_plane(unsigned corners, const Row *weights, Row texels[][4],
                                          unsigned channel, int precision, WideRow *restrict sum) {
     Row exponent = {0}, value;
@@ -268,11 +273,15 @@ MACHINE_VECTORISED static void add_plane(unsigned corners, const Row *weights, R
         scale.bits[lane] = (uint64_t)(1023 - power) << 52;
     }
     for (unsigned corner = 0; corner < corners; corner++) {
-        EACH_LANE (lane)
-            value.bits[lane] = weights[corner].bits[lane] ? texels[corner][channel].bits[lane] : 0;
-        EACH_LANE (lane)
-            sum->real[lane] += trunc(value.real[lane] * scale.real[lane]) *
-                               weights[corner].whole[lane] * unit.real[lane];
+        EACH_LANE (lane) {
+            uint32_t bits = texels[corner][channel].bits[lane];
+            value.bits[lane] = bits >> 23 & 255 ? bits : 0;
+        }
+        EACH_LANE (lane) {
+            double term = trunc(value.real[lane] * scale.real[lane]) * weights[corner].whole[lane] *
+                          unit.real[lane];
+            sum->real[lane] += isinf(value.real[lane]) ? value.real[lane] : term;
+        }
     }
 }
 
@@ -294,17 +303,17 @@ MACHINE_VECTORISED static void mix_floats(const TexelFormat *format, unsigned co
         }
     }
     EACH_LANE (lane) sum.bits[lane] = (sum.bits[lane] + half) & -(2 * half);
-    EACH_LANE (lane) mix->real[lane] = (float)sum.real[lane];
+    EACH_LANE (lane) mix->real[lane] = fabs(sum.real[lane]) < 0x1p-126 ? 0 : (float)sum.real[lane];
 }
 
 static void filter(const Fetch *fetch, const TextureLevel *level, const Taps *taps,
                    const Row *wanted, Row *mix) {
     const TexelFormat *format = &fetch->texture->format;
     unsigned corners = 1U << fetch->axes;
-    Row weights[8], texels[8][4];
-    find_weights(fetch->axes, taps, wanted, weights);
+    Row weights[8], takes_part[8], texels[8][4];
+    find_weights(fetch->axes, taps, wanted, weights, takes_part);
     for (unsigned corner = 0; corner < corners; corner++)
-        read_corner(fetch, level, taps, corner, &weights[corner], texels[corner]);
+        read_corner(fetch, level, taps, corner, &takes_part[corner], texels[corner]);
     for (unsigned channel = 0; channel < fetch->channels; channel++)
         (fetch->mixes_integers ? mix_integers : mix_floats)(format, corners, weights, texels,
                                                             channel, &mix[channel]);
