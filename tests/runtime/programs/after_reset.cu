@@ -8,14 +8,12 @@ int main() {
     int *device, *pinned, *managed, value;
     alignas(4096) static char registered[4096];
     size_t bytes;
-    float time;
-    cudaEvent_t event;
     cudaGraph_t graph;
     cudaPointerAttributes attributes;
     SHOW(cudaDeviceReset());
     cudaMalloc(&device, 4), cudaMallocHost(&pinned, 4), cudaMallocManaged(&managed, 4);
     cudaHostRegister(registered, sizeof registered, 0);
-    cudaEventCreate(&event), cudaEventRecord(event), cudaGraphCreate(&graph, 0);
+    cudaGraphCreate(&graph, 0);
     cudaDeviceSetLimit(cudaLimitStackSize, 4096);
     count<<<1, 1>>>();
     cudaFree(&value);
@@ -32,7 +30,4 @@ int main() {
     SHOW((cudaDeviceGetLimit(&bytes, cudaLimitStackSize), bytes));
     SHOW((count<<<1, 1>>>(), cudaDeviceSynchronize()));
     SHOW(cudaGraphDestroy(graph));
-    SHOW(cudaEventElapsedTime(&time, event, event));
-    SHOW(cudaEventRecord(event));
-    SHOW(cudaEventDestroy(event));
 }

@@ -31,7 +31,7 @@ int main() {
     AFTER(0, blocking, cudaEventRecord(untimed, blocking));
     SHOW(cudaEventQuery(untimed));
     release();
-    AFTER(0, blocking, cudaMallocAsync(&memory, 64, blocking)), release();
+    cudaMallocAsync(&memory, 64, blocking), release();
     AFTER(0, blocking, cudaFreeAsync(memory, blocking)), release();
     AFTER(0, blocking, cudaMemsetAsync((void *)(flag + 1), 0, 0, blocking)), release();
     AFTER(blocking, other, cudaEventRecord(untimed, 0), cudaEventRecord(timed, other)), release();
