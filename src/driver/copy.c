@@ -44,6 +44,7 @@ static CUresult resolve_side(Side side, const Transfer *box, Region *region) {
     if (!side.pitch) side.pitch = side.x + box->width;
     if (!side.height) side.height = side.y + box->height;
     REQUIRE(address && box->width <= side.pitch && box->height <= side.height);
+    REQUIRE(side.x <= side.pitch - box->width && side.y <= side.height - box->height);
     *region = (Region){.pitch = side.pitch, .slice_pitch = side.pitch * side.height};
     address += side.x + side.y * region->pitch + side.z * region->slice_pitch;
 

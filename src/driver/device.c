@@ -135,7 +135,7 @@ CUresult cpu_cuDeviceGetPCIBusId(char *id, int capacity, CUdevice ordinal) {
     int bus;
     REQUIRE(id && capacity > 0);
     TRY(cpu_cuDeviceGetAttribute(&bus, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID, ordinal));
-    snprintf(id, capacity, "0000:%02X:00.0", bus);
+    REQUIRE(snprintf(id, capacity, "0000:%02X:00.0", bus) < capacity);
     return CUDA_SUCCESS;
 }
 

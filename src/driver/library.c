@@ -28,6 +28,7 @@ static CUresult module_in(Library *library, Context *context, Module **result) {
         if (*result && (*result)->object.context == context) return CUDA_SUCCESS;
     }
     TRY(module_load(library->program, context, result));
+    (*result)->of_library = true;
     if (VEC_PUSH(&library->modules, (*result)->object.handle)) return CUDA_SUCCESS;
     object_destroy(&(*result)->object);
     return CUDA_ERROR_OUT_OF_MEMORY;

@@ -152,6 +152,7 @@ CUresult cpu_cuModuleUnload(CUmodule handle) {
     ENTER_DRIVER();
     FIND(Module, module, handle);
     TRY(module->object.context->seen_failure);
+    if (module->of_library) return CUDA_ERROR_NOT_PERMITTED;
     module_unload(module);
     return CUDA_SUCCESS;
 }

@@ -25,6 +25,7 @@ struct Module {
     Allocation **variables; /* NULL for an extern or a managed one */
     uint64_t *addresses;    /* of every variable */
     Function **functions;   /* by index in the PTX; NULL until asked for */
+    bool of_library;        /* and so unloaded only with it */
 };
 
 CUresult module_load(Program *program, Context *context, Module **module);
