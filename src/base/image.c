@@ -13,11 +13,12 @@ bool image_read(const void *bytes, size_t size, Image *image, Diagnostic *diagno
     ImageHeader header;
     if (size <= sizeof header) return diagnose(diagnostic, "the device code is cut short");
     memcpy(&header, bytes, sizeof header);
-    if (header.version != IMAGE_VERSION)
-        return diagnose(diagnostic,
-                        "the device code has format version %u, and this Heddle reads version %d: "
-                        "build the program again",
-                        header.version, IMAGE_VERSION);
+    if (header.version < 1 || header.version > IMAGE_VERSION)
+        return diagnose(
+            diagnostic,
+            "the device code has format version %u, and this Heddle reads versions 1 to %d: "
+            "build the program again",
+            header.version, IMAGE_VERSION);
     if (header.flags & ~(uint32_t)IMAGE_CHECKED)
         return diagnose(diagnostic, "the device code has unknown flags %#x", header.flags);
     if (header.ptx_bytes > IMAGE_MAX_PTX_BYTES)
@@ -27,7 +28,7 @@ bool image_read(const void *bytes, size_t size, Image *image, Diagnostic *diagno
     if (header.ptx_bytes >= size - sizeof header ||
         strnlen(ptx, header.ptx_bytes + 1) != header.ptx_bytes)
         return diagnose(diagnostic, "the device code does not have the length that it states");
-    *image = (Image){header.flags, ptx, header.ptx_bytes};
+    *image = (Image){header.flags, ptx, header.ptx_bytes, header.version};
     return true;
 }
 

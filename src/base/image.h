@@ -9,7 +9,7 @@
 
 #define IMAGE_MAGIC "\177HEDDLE"
 
-enum { IMAGE_VERSION = 1, IMAGE_MAX_PTX_BYTES = 1 << 30 };
+enum { IMAGE_VERSION = 2, IMAGE_MAX_PTX_BYTES = 1 << 30 };
 
 typedef enum {
     IMAGE_CHECKED = 1, /* built by heddle-cc --check: every access of the source is kept */
@@ -27,6 +27,7 @@ typedef struct {
     uint32_t flags;
     const char *ptx; /* ends in a NUL; points into the bytes that were read */
     size_t ptx_bytes;
+    uint32_t version; /* that it was read in; it is written in IMAGE_VERSION */
 } Image;
 
 /* CUDA passes images without a length; the header's own is then believed. */

@@ -11,16 +11,27 @@
 #include <string.h>
 
 /* Both marks are found by searching a file's bytes, which serves objects and archives alike. */
-static const char UNIT_MARK[] = "\177HEDDLE-UNIT-2";
+static const char UNIT_MARK[] = "\177HEDDLE-UNIT-"; /* and the version's digit */
 static const char LINKED_MARK[] = "HEDDLE-LINKED-UNIT-";
 static const char REGISTRATION[] = "__cudaRegisterLinkedBinary__nv_";
 
+enum { UNIT_VERSION = 2 };
+
 typedef struct {
-    char mark[sizeof UNIT_MARK];
+    char mark[sizeof UNIT_MARK + 1];
     HashName name; /* of the IR */
     DeviceTarget target;
     uint32_t ir_bytes;
 } UnitHeader;
+
+/* Version 1. */
+typedef struct {
+    char mark[sizeof UNIT_MARK + 1];
+    HashName name;
+    uint16_t arch;
+    bool arch_specific, checked, precise_division, precise_root, fuse_multiply_add;
+    uint32_t ir_bytes;
+} FirstUnitHeader;
 
 typedef struct {
     Build *build;
@@ -35,7 +46,7 @@ const char *read_ptx(const char *ptx_file, bool complete) {
 }
 
 bool write_image(Text *image, const char *ptx, bool checked) {
-    image_write(image, &(Image){checked ? IMAGE_CHECKED : 0, ptx, strlen(ptx)});
+    image_write(image, &(Image){checked ? IMAGE_CHECKED : 0, ptx, strlen(ptx), IMAGE_VERSION});
     return !image->failed || build_error("out of memory");
 }
 
@@ -44,6 +55,7 @@ bool unit_write(Text *unit, DeviceTarget target, const char *ir) {
     UnitHeader header;
     memset(&header, 0, sizeof header);
     memcpy(header.mark, UNIT_MARK, sizeof UNIT_MARK);
+    header.mark[strlen(UNIT_MARK)] = '0' + UNIT_VERSION;
     header.name = hash_name(hash_bytes((Hash){0}, ir, size));
     header.target = target;
     header.ir_bytes = (uint32_t)size;
@@ -77,19 +89,45 @@ static void merge_target(DeviceTarget *all, DeviceTarget one) {
     all->fuse_multiply_add &= one.fuse_multiply_add;
 }
 
+/* Returns where the IR starts, or NULL after an error. */
+static const char *read_unit(const char *file, const char *at, size_t left, UnitHeader *header) {
+    int version = left > sizeof *header ? at[strlen(UNIT_MARK)] - '0' : UNIT_VERSION;
+    size_t header_bytes = version == 1 ? sizeof(FirstUnitHeader) : sizeof *header;
+    if (version != 1 && version != UNIT_VERSION) {
+        build_error("the device code in '%s' is from a later Heddle", file);
+        return NULL;
+    }
+    if (version == 1) {
+        FirstUnitHeader first;
+        memcpy(&first, at, sizeof first);
+        header->name = first.name;
+        header->ir_bytes = first.ir_bytes;
+        header->target = (DeviceTarget){.arch = first.arch,
+                                        .arch_specific = first.arch_specific,
+                                        .checked = first.checked,
+                                        .optimised = !first.checked,
+                                        .precise_division = first.precise_division,
+                                        .precise_root = first.precise_root,
+                                        .fuse_multiply_add = first.fuse_multiply_add};
+    } else if (left >= header_bytes) {
+        memcpy(header, at, header_bytes);
+    }
+    if (left >= header_bytes && header->ir_bytes <= left - header_bytes) return at + header_bytes;
+    build_error("the device code in '%s' is cut short", file);
+    return NULL;
+}
+
 static bool take_units(Link *link, const char *file, const char *bytes, size_t size) {
     const char *end = bytes + size;
     for (const char *at = bytes; (at = find_mark(at, end, UNIT_MARK)); at++) {
         UnitHeader header = {0};
-        size_t left = (size_t)(end - at);
-        if (left >= sizeof header) memcpy(&header, at, sizeof header);
-        if (left < sizeof header || header.ir_bytes > left - sizeof header)
-            return build_error("the device code in '%s' is cut short", file);
+        const char *ir = read_unit(file, at, (size_t)(end - at), &header);
+        if (!ir) return false;
         const char *name = format("%s%.32s", LINKED_MARK, header.name.text);
         if (words_contain(&link->linked_names, name) || words_contain(&link->unit_names, name))
             continue;
         const char *ir_file = build_temporary(link->build, file, ".ll");
-        if (!build_write(ir_file, at + sizeof header, header.ir_bytes)) return false;
+        if (!build_write(ir_file, ir, header.ir_bytes)) return false;
         words_push(&link->unit_names, name);
         words_push(&link->ir_files, ir_file);
         merge_target(&link->target, header.target);

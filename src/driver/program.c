@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/image.h"
 #include "check/hooks.h"
+#include "driver/first_images.h"
 
 #include <elf.h>
 #include <stdio.h>
@@ -59,10 +60,8 @@ CUresult program_report(JitOptions options, CUresult status, const Diagnostic *d
     return status;
 }
 
-static CUresult parse(const void *image, size_t size, Program *program, Diagnostic *diagnostic) {
-    const char *text;
-    size_t length;
-    TRY(program_find_text(image, size, &text, &length, diagnostic));
+static CUresult parse_text(const char *text, size_t length, Program *program,
+                           Diagnostic *diagnostic) {
     if (!(program->ptx = ptx_parse(text, length, diagnostic)))
         return memmem(text, length, ".version", strlen(".version")) ? CUDA_ERROR_INVALID_PTX
                                                                     : CUDA_ERROR_INVALID_IMAGE;
@@ -70,6 +69,22 @@ static CUresult parse(const void *image, size_t size, Program *program, Diagnost
     NEED_MEMORY(program->managed = calloc(program->ptx->variable_count + 1, sizeof(Allocation *)));
     NEED_MEMORY(program->engine = engine_program_create(program->ptx, program->text, length));
     return CUDA_SUCCESS;
+}
+
+static CUresult parse(const void *image, size_t size, Program *program, Diagnostic *diagnostic) {
+    const char *text;
+    size_t length;
+    TRY(program_find_text(image, size, &text, &length, diagnostic));
+    Image read;
+    if (!image_is(image, size) || !image_read(image, size, &read, diagnostic) || read.version > 1)
+        return parse_text(text, length, program, diagnostic);
+    Text upgraded = {0};
+    first_image_upgrade(&upgraded, text);
+    CUresult status =
+        upgraded.failed ? CUDA_ERROR_OUT_OF_MEMORY
+                        : parse_text(text_string(&upgraded), upgraded.length, program, diagnostic);
+    text_free(&upgraded);
+    return status;
 }
 
 CUresult program_parse(const void *image, size_t size, JitOptions options, Program **result) {

@@ -76,7 +76,7 @@ static char *take_image(const Nvrtc *nvrtc, nvrtcProgram program) {
     if (!ptx || !checker) return ptx;
 
     Text image = {0};
-    image_write(&image, &(Image){IMAGE_CHECKED, ptx, bytes - 1});
+    image_write(&image, &(Image){IMAGE_CHECKED, ptx, bytes - 1, IMAGE_VERSION});
     free(ptx);
     if (image.failed) text_free(&image);
     return image.data;

@@ -28,6 +28,25 @@ test_relocatable_device_code() {
     ends_with 1 "device code uses 'count'" heddle-cc main.o report.o
 }
 
+# In version 1, a unit's options are at byte 48 and take 8 bytes, not 12.
+test_objects_of_other_versions() {
+    cp -R "$here"/project/* .
+    heddle-cc -dc main.cu counter.cu
+    heddle-cc -c report.c
+    python3 - <<'END'
+from pathlib import Path
+code = Path("counter.o").read_bytes()
+at = code.index(b"\x7fHEDDLE-UNIT-2")
+unit = code[at : at + 64]
+first = unit[:13] + b"1" + unit[14:52] + unit[53:56] + bytes(1) + unit[60:]
+Path("first.o").write_bytes(code.replace(unit, bytes(4) + first))
+Path("later.o").write_bytes(code.replace(b"HEDDLE-UNIT-2", b"HEDDLE-UNIT-3"))
+END
+    heddle-cc main.o first.o report.o -o mixed
+    prints "$(cat expected)" ./mixed
+    ends_with 1 "from a later Heddle" heddle-cc main.o later.o report.o
+}
+
 test_shared_library() {
     program library.cu 8
     heddle-cc -shared -Xcompiler -fPIC -Dmain=entry -Dcompute=other library.cu -o libentry.so
