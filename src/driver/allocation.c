@@ -6,7 +6,8 @@
 #include <search.h>
 
 static void *tree;
-static LIST_HEAD(, Allocation) graph_allocations;
+static LIST_HEAD(, Allocation) graph_allocations, leaving;
+static bool admits_leaving;
 
 /* Ranges that overlap are equal. */
 static int compare_ranges(const void *left, const void *right) {
@@ -107,7 +108,8 @@ Allocation *allocation_hold(Allocation *allocation) {
 void allocation_drop(Allocation *allocation) {
     if (!allocation || --allocation->references) return;
     if (checker && allocation->was_made) checker->abandon(allocation->address);
-    if (allocation->owner == OWNER_GRAPH && allocation->was_made) LIST_REMOVE(allocation, link);
+    if (allocation->is_leaving || (allocation->owner == OWNER_GRAPH && allocation->was_made))
+        LIST_REMOVE(allocation, link);
     if (allocation->shared) shared_drop(allocation->shared);
     free(allocation->advice.items);
     heap_give(heap_of(allocation), allocation->block, allocation->owner == OWNER_PROGRAM);
@@ -118,6 +120,15 @@ void allocation_free(Allocation *allocation) {
     allocation_unlist(allocation);
     allocation_drop(allocation);
 }
+
+void allocation_free_behind_work(Allocation *allocation) {
+    allocation_unlist(allocation);
+    allocation->is_leaving = allocation->owner != OWNER_GRAPH;
+    if (allocation->is_leaving) LIST_INSERT_HEAD(&leaving, allocation, link);
+    allocation_drop(allocation);
+}
+
+void allocation_admit_leaving(bool admit) { admits_leaving = admit; }
 
 Allocation *allocation_overlapping(uint64_t address, size_t size) {
     Allocation key;
@@ -137,10 +148,23 @@ Allocation *allocation_find(uint64_t *address) {
     return allocation;
 }
 
+static bool holds(const Allocation *allocation, uint64_t address, size_t size) {
+    uint64_t offset = address - allocation->address;
+    return offset < allocation->size && size <= allocation->size - offset;
+}
+
+static Allocation *leaving_holding(uint64_t address, size_t size) {
+    Allocation *allocation;
+    LIST_FOREACH (allocation, &leaving, link)
+        if (holds(allocation, address, size)) break;
+    return allocation;
+}
+
 Allocation *allocation_holding(uint64_t *address, size_t size, bool writes) {
     Allocation *allocation = allocation_find(address);
     if (!allocation) allocation = allocation_of_graph(*address);
-    if (!allocation || size > allocation->address + allocation->size - *address) return NULL;
+    if (!allocation || !holds(allocation, *address, size))
+        return admits_leaving ? leaving_holding(*address, size) : NULL;
     CUmemAccess_flags access =
         writes ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : CU_MEM_ACCESS_FLAGS_PROT_READ;
     if (allocation->kind == MEMORY_RESERVED && !virtual_allows(*address, size, access)) return NULL;

@@ -37,8 +37,8 @@ struct Allocation {
 
     /* The bytes stay while anything holds them, though the address is no longer listed. */
     unsigned references;
-    bool was_made, is_listed;
-    LIST_ENTRY(Allocation) link; /* in its context, or among the graphs' */
+    bool was_made, is_listed, is_leaving;
+    LIST_ENTRY(Allocation) link; /* in its context, among the graphs', or among the leaving */
     HeapBlock block;
     unsigned long long id;
     Pool *pool;
@@ -57,6 +57,11 @@ void allocation_unlist(Allocation *allocation);
 bool allocation_list(Allocation *allocation);
 /* Unlists it, and drops the reference that allocation_create returned. */
 void allocation_free(Allocation *allocation);
+/* Likewise, while the caller holds it for work that is queued already. Until then it is leaving. */
+void allocation_free_behind_work(Allocation *allocation);
+/* Lets allocation_holding find those that are leaving, for work that was queued before they were.
+ */
+void allocation_admit_leaving(bool admit);
 Allocation *allocation_hold(Allocation *allocation);
 void allocation_drop(Allocation *allocation);
 

@@ -79,7 +79,7 @@ static CUresult make_memory_command(const Operation *operation, Context *context
 typedef struct {
     Command command;
     Condition condition;
-} ResetCommand;
+} ConditionCommand;
 
 typedef struct {
     Command command;
@@ -92,27 +92,35 @@ static _Atomic uint32_t *word_of(const Condition *condition) {
     return window_bytes(condition->word->address);
 }
 
-static void reset_condition(Command *command) {
-    const Condition *condition = &((ResetCommand *)command)->condition;
-    *word_of(condition) = condition->initial;
-    allocation_drop(condition->word);
+static void drop_condition(Command *command) {
+    allocation_drop(((ConditionCommand *)command)->condition.word);
 }
 
-/* Makes `last` hold the last of a chain of commands that give the conditions their first values. */
-static CUresult queue_resets(const Graph *graph, Command **last) {
-    static const CommandClass class = {.release = reset_condition};
+static void reset_condition(Command *command) {
+    const Condition *condition = &((ConditionCommand *)command)->condition;
+    if (condition->resets) *word_of(condition) = condition->initial;
+    drop_condition(command);
+}
+
+/* A launch begins by giving the conditions their first values. It keeps them to its end, since any
+ * of its kernels may set one, and the graph may go meanwhile. */
+static const CommandClass resetting = {.release = reset_condition},
+                          keeping = {.release = drop_condition};
+
+/* Makes `last` hold the last of a chain of commands, one for each condition. */
+static CUresult queue_for_conditions(const Graph *graph, const CommandClass *class,
+                                     Command **last) {
     VEC_EACH (node, &graph->nodes) {
         const Operation *operation = &(*node)->operation;
         if (operation->type != CU_GRAPH_NODE_TYPE_CONDITIONAL) continue;
-        VEC_EACH (body, &operation->children) TRY(queue_resets(*body, last));
-        if (!operation->condition.resets) continue;
-        ResetCommand *reset = command_create(sizeof *reset, &class, (*last)->context);
-        NEED_MEMORY(reset);
-        reset->condition = operation->condition;
-        allocation_hold(reset->condition.word);
-        command_after(&reset->command, *last);
-        command_replace(last, &reset->command);
-        command_queue(&reset->command);
+        VEC_EACH (body, &operation->children) TRY(queue_for_conditions(*body, class, last));
+        ConditionCommand *next = command_create(sizeof *next, class, (*last)->context);
+        NEED_MEMORY(next);
+        next->condition = operation->condition;
+        allocation_hold(next->condition.word);
+        command_after(&next->command, *last);
+        command_replace(last, &next->command);
+        command_queue(&next->command);
     }
     return CUDA_SUCCESS;
 }
@@ -150,9 +158,12 @@ static void choose_body(Command *command) {
     }
     Command *last = NULL;
     Graph *body = operation->children.items[chosen];
+    /* Frees in stream order may have been queued since the launch. */
+    allocation_admit_leaving(true);
     CUresult status = graph_sort(body) ?: queue_graph(body, &choice->launch, command, &last);
     bool repeats = status == CUDA_SUCCESS && type == CU_GRAPH_COND_TYPE_WHILE;
     if (repeats) status = queue_choice(operation, choice->launch, last, choice->end);
+    allocation_admit_leaving(false);
     if (status != CUDA_SUCCESS) context_spoil(command->context, status);
     if (status != CUDA_SUCCESS || !repeats) {
         command_after(choice->end, last);
@@ -234,7 +245,9 @@ CUresult graph_launch(const Graph *graph, Stream *stream, Command **last) {
     command_after(begin, *last);
     stream_append(stream, begin);
     Command *ready = command_hold(begin);
-    CUresult status = queue_resets(graph, &ready) ?: queue_graph(graph, &launch, ready, last);
+    CUresult status = queue_for_conditions(graph, &resetting, &ready);
+    status = status ?: queue_graph(graph, &launch, ready, last);
+    status = status ?: queue_for_conditions(graph, &keeping, last);
     command_drop(ready);
     command_queue(begin);
     stream->commands_since_milestone += launch.commands;

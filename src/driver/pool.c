@@ -67,7 +67,7 @@ static void count_as_free(Allocation *allocation) {
         drop_pool(&allocation->pool->object);
         allocation->pool = NULL;
     }
-    allocation_free(allocation);
+    allocation_free_behind_work(allocation);
 }
 
 /* ---- Allocating and freeing ---- */

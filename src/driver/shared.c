@@ -1,5 +1,6 @@
 #include "driver/shared.h"
 
+#include "base/diagnostic.h"
 #include "engine/window.h"
 
 #include <fcntl.h>
@@ -7,6 +8,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/queue.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -51,6 +53,12 @@ static bool fill_file(int descriptor, const char *contents, size_t size) {
 }
 
 static CUresult create_file(uint64_t address, size_t size, Shared **shared) {
+    /* Passing this limit would end the process by a signal. */
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {
+        complain("sharing memory between processes takes a file of %zu bytes; see ulimit -f", size);
+        return CUDA_ERROR_OPERATING_SYSTEM;
+    }
     int descriptor = memfd_create("heddle-shared", MFD_CLOEXEC);
     if (descriptor < 0) return CUDA_ERROR_OPERATING_SYSTEM;
     if (ftruncate(descriptor, (off_t)size) == 0 &&

@@ -231,6 +231,79 @@ static void a_drawing_names_kernels_and_edges(void **state) {
     assert_true(strstr(text, "digraph") && strstr(text, "kernel affine") && strstr(text, " -> "));
 }
 
+/* An `if` whose condition starts as true. */
+static CUgraph add_if(CUgraph graph, CUgraphNode *node, CUgraphConditionalHandle *handle) {
+    CUgraphNodeParams params = {.type = CU_GRAPH_NODE_TYPE_CONDITIONAL,
+                                .conditional = {.type = CU_GRAPH_COND_TYPE_IF, .size = 1}};
+    OK(cuCtxGetCurrent(&params.conditional.ctx));
+    OK(cuGraphConditionalHandleCreate(handle, graph, params.conditional.ctx, 1,
+                                      CU_GRAPH_COND_ASSIGN_DEFAULT));
+    params.conditional.handle = *handle;
+    OK(cuGraphAddNode(node, graph, NULL, NULL, 0, &params));
+    return params.conditional.phGraph_out[0];
+}
+
+static void a_body_may_use_memory_that_its_stream_frees_later(void **state) {
+    (void)state;
+    int *result = new_pinned_int(0);
+    CUstream stream = new_stream(0);
+    CUgraphNode node;
+    CUgraphConditionalHandle handle;
+    CUgraph graph = new_graph(), body = add_if(graph, &node, &handle);
+    CUdeviceptr scratch, smaller;
+    OK(cuMemAllocAsync(&scratch, 400, stream));
+    OK(cuStreamBeginCaptureToGraph(stream, body, NULL, NULL, 0, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    OK(cuMemsetD32Async(scratch, 42, 100, stream));
+    OK(cuMemcpyDtoHAsync(result, scratch + 396, sizeof *result, stream));
+    OK(cuStreamEndCapture(stream, &body));
+
+    int *gate = close_gate(stream);
+    OK(cuGraphLaunch(instantiate(graph), stream));
+    OK(cuMemFreeAsync(scratch, stream));
+    OK(cuMemAllocAsync(&smaller, 4, stream));
+    CUresult too_late = cuMemsetD32Async(scratch, 0, 100, stream);
+    open_gate(gate);
+    FAILS(INVALID_VALUE, too_late);
+    OK(cuStreamSynchronize(stream));
+    assert_int_equal(*result, 42);
+}
+
+static void a_condition_lasts_as_long_as_a_launch_of_its_graph(void **state) {
+    (void)state;
+    static const char ptx[] =
+        PTX_HEADER ".extern .func cudaGraphSetConditional(.param .b64 h, .param .b32 v);\n"
+                   ".visible .entry clear(.param .u64 handle) {\n"
+                   "  .reg .u64 a; .param .b64 h; .param .b32 v;\n"
+                   "  ld.param.u64 a, [handle]; st.param.b64 [h], a; st.param.b32 [v], 0;\n"
+                   "  call cudaGraphSetConditional, (h, v);\n"
+                   "  ret;\n"
+                   "}\n";
+    int *number = new_pinned_int(0), *gate = new_pinned_int(0);
+    CUmodule module;
+    CUgraphNode node;
+    CUgraphConditionalHandle handle;
+    CUgraph graph = new_graph();
+    add_digit(add_if(graph, &node, &handle), number, 1);
+    CUDA_KERNEL_NODE_PARAMS
+    wait = {kernel("gate"), 1, 1, 1, 1, 1, 1, .kernelParams = (void *[]){&gate}},
+    clear = {NULL, 1, 1, 1, 1, 1, 1, .kernelParams = (void *[]){&handle}};
+    OK(cuModuleLoadData(&module, ptx));
+    OK(cuModuleGetFunction(&clear.func, module, "clear"));
+    OK(cuGraphAddKernelNode(&node, graph, (CUgraphNode[]){node}, 1, &wait));
+    OK(cuGraphAddKernelNode(&node, graph, (CUgraphNode[]){node}, 1, &clear));
+
+    CUgraphExec exec = instantiate(graph);
+    OK(cuGraphLaunch(exec, new_stream(CU_STREAM_NON_BLOCKING)));
+    OK(cuGraphExecDestroy(exec));
+    OK(cuGraphDestroy(graph));
+    while (!__atomic_load_n(number, __ATOMIC_SEQ_CST)) usleep(100);
+    CUdeviceptr bystander = new_device_int(7);
+    OK(cuStreamSynchronize(NULL));
+    open_gate(gate);
+    OK(cuCtxSynchronize());
+    assert_int_equal(read_int(bystander), 7);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(edges_decide_the_order_and_a_cycle_is_refused),
@@ -243,6 +316,8 @@ int main(void) {
         TEST(capture_refuses_what_a_graph_cannot_hold),
         TEST(a_long_chain_needs_no_deep_stack),
         TEST(a_drawing_names_kernels_and_edges),
+        TEST(a_condition_lasts_as_long_as_a_launch_of_its_graph),
+        TEST(a_body_may_use_memory_that_its_stream_frees_later),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -82,6 +83,22 @@ static void a_forked_child_is_refused_and_its_parent_unharmed(void **state) {
     assert_succeeds_alone(fork_beside_a_kernel);
 }
 
+static void share_beyond_the_limit_on_files(void) {
+    CUipcMemHandle handle;
+    enter_context(NULL);
+    CUdeviceptr value = new_device_int(5);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 20, 1 << 20});
+    FAILS(OPERATING_SYSTEM, cuIpcGetMemHandle(&handle, value));
+    assert_int_equal(read_int(value), 5);
+}
+
+static void a_limit_on_files_refuses_sharing_and_ends_nothing(void **state) {
+    (void)state;
+    Outcome outcome = run_alone(share_beyond_the_limit_on_files);
+    assert_int_equal(outcome.status, 0);
+    assert_non_null(strstr(outcome.errors, "ulimit -f"));
+}
+
 /* How often the other threads have been put on a core, or -1 while one is running. */
 static long count_wakings(void) {
     long wakings = 0;
@@ -129,6 +146,7 @@ int main(void) {
         cmocka_unit_test(a_malloc_pointer_faults_in_a_kernel),
         cmocka_unit_test(a_process_exits_with_work_in_flight),
         cmocka_unit_test(a_forked_child_is_refused_and_its_parent_unharmed),
+        cmocka_unit_test(a_limit_on_files_refuses_sharing_and_ends_nothing),
         cmocka_unit_test(an_idle_device_uses_no_cpu),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
