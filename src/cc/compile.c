@@ -186,6 +186,8 @@ static bool attempt_and_mend(Compilation *compilation) {
 /* NULL after an error. */
 static const char *device_ir(const Compilation *compilation) {
     const char *ir = build_read(compilation->device_file, NULL);
+    if (ir && !wants_host(compilation->options) && !compilation->options->relocatable)
+        ir = static_variables_export(ir);
     return ir ? float_casts_define(ir) : NULL;
 }
 

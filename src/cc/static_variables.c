@@ -34,3 +34,21 @@ const char *static_variables_rename(const char *device_ir, const char *host_ir) 
     }
     return device_ir;
 }
+
+/* @_ZL5table = internal addrspace(4) global ... */
+const char *static_variables_export(const char *device_ir) {
+    static const char prefix[] = "\n@_ZL";
+    const char *ir = device_ir;
+    for (const char *at = device_ir; (at = strstr(at, prefix)); at++) {
+        const char *symbol = name_at(at + 2), *rest = skip_name(at + 2);
+        if (!skip_tokens(rest, "= internal addrspace(1) global") &&
+            !skip_tokens(rest, "= internal addrspace(4) global"))
+            continue;
+        const char *name = symbol + strlen("_ZL");
+        name += strspn(name, "0123456789");
+        ir = rename_one(ir, format("@%s", symbol), format("@%s", name));
+        const char *linkage = strstr(strstr(ir, format("\n@%s = ", name)), " internal ");
+        ir = format("%.*s%s", (int)(linkage - ir), ir, linkage + strlen(" internal"));
+    }
+    return ir;
+}

@@ -55,14 +55,17 @@ test_shared_library() {
 }
 
 test_modules() {
-    echo 'extern "C" __global__ void fill(int *p) { *p = 6; }' >kernel.cu
+    printf '%s\n' 'static __constant__ int given[1]; static __device__ int own = 2;' \
+        'extern "C" __global__ void fill(int *p) { *p = given[0] + own; }' >kernel.cu
     cat >load.c <<'END'
 #include <cuda.h>
 #include <stdio.h>
 int main(int count, char **words) {
-    CUcontext context; CUmodule module; CUfunction fill; CUdeviceptr p; int value = 0;
+    CUcontext context; CUmodule module; CUfunction fill; CUdeviceptr p; int value = 4;
     return cuInit(0) || cuDevicePrimaryCtxRetain(&context, 0) || cuCtxSetCurrent(context) ||
            cuModuleLoad(&module, words[1]) || cuModuleGetFunction(&fill, module, "fill") ||
+           cuModuleGetGlobal(&p, 0, module, "own") || cuModuleGetGlobal(&p, 0, module, "given") ||
+           cuMemcpyHtoD(p, &value, 4) ||
            cuMemAlloc(&p, 4) || cuLaunchKernel(fill, 1, 1, 1, 1, 1, 1, 0, 0, (void *[]){&p}, 0) ||
            cuMemcpyDtoH(&value, p, 4) || printf("%d", value) < 0;
 }
