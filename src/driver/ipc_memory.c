@@ -1,12 +1,38 @@
 /* Sharing device memory with other processes. As on a GPU, they map the whole of its pages. */
 #include "driver/allocation.h"
-#include "driver/command.h"
+#include "driver/stream.h"
 #include "engine/ownership.h"
 
 #include <string.h>
 #include <unistd.h>
 
 enum { POLL_MICROSECONDS = 100 };
+
+typedef struct {
+    Command command;
+    Allocation *allocation;
+} RenewCommand;
+
+static void renew(Command *command) {
+    Allocation *allocation = ((RenewCommand *)command)->allocation;
+    if (allocation->is_listed) {
+        checker->free(command->check, allocation->address);
+        allocation_announce(allocation);
+    }
+    allocation_drop(allocation);
+}
+
+/* The checker cannot see what others write, so it learns of a new allocation with defined bytes.
+ * The old one is freed behind the context's work, to be neither a leak nor a race. */
+static CUresult renew_for_checker(Allocation *allocation) {
+    static const CommandClass class = {.release = renew};
+    RenewCommand *renewal = command_create(sizeof *renewal, &class, allocation->context);
+    NEED_MEMORY(renewal);
+    renewal->allocation = allocation_hold(allocation);
+    stream_put_after_all(&renewal->command);
+    command_queue(&renewal->command);
+    return CUDA_SUCCESS;
+}
 
 /* Its pages move, and any work may be using them or their other allocations. */
 static CUresult share(Allocation *allocation) {
@@ -22,9 +48,7 @@ static CUresult share(Allocation *allocation) {
     TRY(shared_export(pages.address, pages.size, &shared));
     ownership_assign(pages.address, pages.size, allocation->device->ordinal);
     allocation->shared = shared;
-    if (checker) checker->abandon(allocation->address);
-    allocation_announce(allocation);
-    return CUDA_SUCCESS;
+    return checker ? renew_for_checker(allocation) : CUDA_SUCCESS;
 }
 
 CUresult cpu_cuIpcGetMemHandle(CUipcMemHandle *result, CUdeviceptr address) {

@@ -26,6 +26,10 @@ endforeach()
 add_heddle_test(driver/bad_handles LABELS driver COMMAND ${HEDDLE} run -I${PROJECT_SOURCE_DIR}/src
                 -lcuda ${CMAKE_CURRENT_SOURCE_DIR}/bad_handles.cu)
 
+add_heddle_test(driver/checked_sharing LABELS driver
+                COMMAND ${HEDDLE} check ${CMAKE_CURRENT_SOURCE_DIR}/checked_sharing.cu)
+set_tests_properties(driver/checked_sharing PROPERTIES FAIL_REGULAR_EXPRESSION leak)
+
 file(GLOB outputs CONFIGURE_DEPENDS programs/*.out)
 foreach(output ${outputs})
   cmake_path(GET output STEM name)
