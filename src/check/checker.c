@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { STATUS_FOUND_A_BUG = 66, EXIT_PATIENCE_MILLISECONDS = 10000 };
+enum { EXIT_PATIENCE_MILLISECONDS = 10000 };
 
 uint64_t check_window;
 
@@ -44,8 +44,7 @@ static const CheckHooks hooks = {
 void check_give_up(const char *reason) {
     static atomic_bool has_given_up;
     complain("the checker has to stop: %s", reason);
-    _exit(!atomic_exchange(&has_given_up, true) && report_close() ? STATUS_FOUND_A_BUG
-                                                                  : EXIT_FAILURE);
+    _exit(atomic_exchange(&has_given_up, true) ? EXIT_FAILURE : report_close() ?: EXIT_FAILURE);
 }
 
 /* The process is lost either way, so this dares what a handler should not. */
@@ -54,10 +53,11 @@ static void on_crash(int number, siginfo_t *info, void *context) {
     if (getpid() == checked_process) {
         if (number == SIGSEGV) host_fault(info->si_addr);
         host_flush();
-        if (report_close()) {
+        int status = report_close();
+        if (status) {
             complain("the program then ended with SIG%s", sigabbrev_np(number));
             if (ftrylockfile(stdout) == 0) fflush(stdout);
-            _exit(STATUS_FOUND_A_BUG);
+            _exit(status);
         }
     }
     signal(number, SIG_DFL);
@@ -96,5 +96,6 @@ __attribute__((destructor)) static void end_checking(void) {
     await_commands();
     fflush(NULL);
     report_leaks();
-    if (report_close()) _exit(STATUS_FOUND_A_BUG);
+    int status = report_close();
+    if (status) _exit(status);
 }

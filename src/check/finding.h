@@ -32,8 +32,8 @@ typedef VEC(Finding *) Findings;
 
 /* finding_text.c */
 void finding_print(const Finding *finding);
-/* Returns the number of bugs. */
-size_t findings_print_summary(const Findings *findings, uint64_t suppressed, bool has_faulted);
+/* Returns the number of bugs. `shortfall` says why the check is incomplete, or is NULL. */
+size_t findings_print_summary(const Findings *findings, uint64_t suppressed, const char *shortfall);
 /* Appends with control characters and bytes that are not UTF-8 replaced. */
 void text_add_printable(Text *text, const char *string, size_t length);
 

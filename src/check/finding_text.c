@@ -128,7 +128,8 @@ static void add_summary_line(Text *text, const Finding *finding) {
     text_add(text, "\n");
 }
 
-size_t findings_print_summary(const Findings *findings, uint64_t suppressed, bool has_faulted) {
+size_t findings_print_summary(const Findings *findings, uint64_t suppressed,
+                              const char *shortfall) {
     size_t bugs = 0, leaks = 0;
     Text list = {0}, text = {0};
     VEC_EACH (finding, findings) {
@@ -140,8 +141,7 @@ size_t findings_print_summary(const Findings *findings, uint64_t suppressed, boo
         text_printf(&text, "heddle: %s%zu bug%s found%s", style(STYLE_BUG), bugs,
                     bugs == 1 ? "" : "s", style(STYLE_PLAIN));
     else
-        text_add(&text, has_faulted ? "heddle: a kernel failed, as said above, and ended the check"
-                                    : "heddle: no bugs found");
+        text_printf(&text, "heddle: %s", shortfall ?: "no bugs found");
     if (leaks) text_printf(&text, ", %zu leak%s", leaks, leaks == 1 ? "" : "s");
     if (suppressed) text_printf(&text, ", %" PRIu64 " suppressed", suppressed);
     text_printf(&text, "\n%s", text_string(&list));

@@ -132,6 +132,7 @@ const EngineObserver kernel_observer = {
     .collective = check_collective,
     .deadlock = check_deadlock,
     .fault = report_note_fault,
+    .kernels_lost = report_note_lost_kernels,
     .heap_allocate = allocate_on_heap,
     .heap_free = free_on_heap,
 };

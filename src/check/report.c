@@ -11,6 +11,8 @@
 /* At a crash, the crashing thread may itself hold the lock. */
 enum { CLOSING_PATIENCE_NANOSECONDS = 2000000000, CACHED_REPEATS = 16 };
 
+enum { STATUS_FOUND_A_BUG = 66 };
+
 const char *const finding_kind_names[FINDING_KIND_COUNT] = {
 #define X(id, name) name,
     FINDING_KINDS(X)
@@ -25,7 +27,7 @@ static bool is_closed;
 static char *json_path;
 static bool json_is_rewritable;
 
-static atomic_bool has_faulted;
+static atomic_bool has_faulted, has_lost_kernels;
 
 /* So that the processes of one job can have a file each, %p stands for the process's id. */
 static char *expand_path(const char *pattern) {
@@ -54,6 +56,8 @@ void report_open(void) {
 }
 
 void report_note_fault(void) { has_faulted = true; }
+
+void report_note_lost_kernels(void) { has_lost_kernels = true; }
 
 static bool is_same_line(SourceLine a, SourceLine b) {
     return a.file == b.file && a.line == b.line;
@@ -129,7 +133,7 @@ void report_settle(void) {
     unlock(&report_lock);
 }
 
-bool report_close(void) {
+int report_close(void) {
     uint64_t deadline = clock_nanoseconds() + CLOSING_PATIENCE_NANOSECONDS;
     while (!try_lock(&report_lock) && clock_nanoseconds() < deadline) sched_yield();
     static size_t bugs;
@@ -137,10 +141,14 @@ bool report_close(void) {
         is_closed = true;
         print_held();
         update_json();
-        bugs = findings_print_summary(&findings, suppressed, has_faulted);
+        const char *shortfall =
+            has_lost_kernels ? "some kernels could not run, as said above, and were not checked"
+            : has_faulted    ? "a kernel failed, as said above, and ended the check"
+                             : NULL;
+        bugs = findings_print_summary(&findings, suppressed, shortfall);
     }
     unlock(&report_lock);
-    return bugs != 0;
+    return bugs ? STATUS_FOUND_A_BUG : has_lost_kernels ? EXIT_FAILURE : 0;
 }
 
 /* ---- Filling one in ---- */

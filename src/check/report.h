@@ -36,8 +36,10 @@ void report_open(void);
 void report_settle(void);
 /* A kernel has failed, so the rest of the program goes unchecked, and can free nothing. */
 void report_note_fault(void);
-/* Prints the summary. True when there was a bug. Nothing is reported afterwards. */
-bool report_close(void);
+void report_note_lost_kernels(void);
+/* Prints the summary, and reports nothing afterwards. Returns the status that the process must end
+ * with, or 0 for the program's own. */
+int report_close(void);
 
 /* NULL when it only repeats a finding, which is counted. Otherwise the caller fills it in and ends
  * it, and no other thread reports meanwhile. The sites are equal if there is one access. */

@@ -98,6 +98,8 @@ CUresult program_parse(const void *image, size_t size, JitOptions options, Progr
         *result = program;
     else
         program_drop(program);
+    /* Bare PTX may be refused on purpose, but not what heddle-cc has built into the program. */
+    if (checker && status != CUDA_SUCCESS && image_is(image, size)) checker->engine->kernels_lost();
     return program_report(options, status, &diagnostic);
 }
 

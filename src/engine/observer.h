@@ -26,6 +26,8 @@ typedef struct {
     void (*deadlock)(CheckBlock *block);
     /* A kernel has failed, and its context with it. */
     void (*fault)(void);
+    /* Some of the program's kernels cannot be loaded, compiled or given memory. */
+    void (*kernels_lost)(void);
 
     /* By one thread's malloc and free. */
     void (*heap_allocate)(CheckBlock *block, uint64_t address, uint64_t size, unsigned site);

@@ -112,13 +112,15 @@ static void do_without_seat(Worker *worker, Job *job, Extent blocks) {
     } else if (atomic_compare_exchange_strong(&job->refusal, &none, ENGINE_OUT_OF_MEMORY)) {
         complain("kernel '%s' cannot run: out of memory for its blocks",
                  readable_name(job->launch->kernel->function->name).text);
+        if (engine_observer) engine_observer->kernels_lost();
     }
 }
 
 static void report_compile_failure(Job *job) {
-    if (job->code->state == CODE_FAILED && !atomic_exchange(&job->code->failure_told, true))
-        complain("kernel '%s' cannot be compiled: %s",
-                 readable_name(job->launch->kernel->function->name).text, job->code->failure.text);
+    if (job->code->state != CODE_FAILED || atomic_exchange(&job->code->failure_told, true)) return;
+    if (engine_observer) engine_observer->kernels_lost();
+    complain("kernel '%s' cannot be compiled: %s",
+             readable_name(job->launch->kernel->function->name).text, job->code->failure.text);
 }
 
 /* Starts blocks of a job until something else needs the worker. */

@@ -95,6 +95,16 @@ class Projects(unittest.TestCase):
             (race["kind"], places), ("host-race", {("kernel.cu", 2), ("main.cpp", 10)})
         )
 
+    def test_kernels_that_cannot_be_loaded_are_no_success(self):
+        source, program = Path(FOLDER.name, "lost.cu"), Path(FOLDER.name, "lost")
+        source.write_text("__global__ void idle() {} int main() { idle<<<1, 1>>>(); }")
+        subprocess.run([COMPILER, "--check", source, "-o", program], check=True)
+        self.assertEqual(check(HEDDLE, program)[0].returncode, 0)
+        program.write_bytes(program.read_bytes().replace(b"\tret;", b"\trot;"))
+        run, _ = check(HEDDLE, program)
+        self.assertEqual(run.returncode, 1)
+        self.assertIn("some kernels could not run", run.stderr)
+
 
 if __name__ == "__main__":
     unittest.main()
