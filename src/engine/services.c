@@ -8,6 +8,7 @@
 #include "engine/block.h"
 #include "engine/context.h"
 #include "engine/device_printf.h"
+#include "engine/matrix_product.h"
 #include "engine/texture.h"
 #include "engine/window.h"
 
@@ -132,6 +133,7 @@ void block_service(KernelBlock *abi, uint32_t warp, uint32_t service, uint32_t l
         FOR_LANES (lane, lanes) rows[0][lane] = block->launch->grid_workspace;
         break;
     case SERVICE_ROUND_DOUBLE: serve_round_double(lanes, rows); break;
+    case SERVICE_MATRIX_PRODUCT: matrix_product(lanes, rows); break;
     default: texture_service(abi, warp, service, lanes, rows);
     }
     if (block->flushing_mode) machine_flush_floats();

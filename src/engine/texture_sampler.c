@@ -1,6 +1,7 @@
 /* Every step is a loop over the whole warp with no branch in it, for the compiler to vectorise.
  * Coordinates, weights and sums are rounded where and as an H100 was seen to round them. */
 #include "engine/texture_sampler.h"
+#include "engine/halves.h"
 
 #include "base/machine.h"
 #include "engine/observer.h"
@@ -100,15 +101,6 @@ MACHINE_VECTORISED static void find_taps(const Fetch *fetch, int axis, int32_t s
 }
 
 /* ---- Texels ---- */
-
-static inline float from_half(uint32_t half) {
-    union {
-        uint32_t bits;
-        float real;
-    } value = {(half & 0x8000) << 16 | (half & 0x7fff) << 13};
-    value.bits |= (half & 0x7c00) == 0x7c00 ? 0x7f800000 : 0;
-    return value.real * 0x1p112f;
-}
 
 static float from_srgb(float value) {
     return value <= 0.04045f ? value / 12.92f : powf((value + 0.055f) / 1.055f, 2.4f);

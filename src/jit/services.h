@@ -17,6 +17,7 @@ typedef enum {
     SERVICE_GRID_WORKSPACE,  /* () -> (a cooperative launch's workspace, else 0): %envreg1 and 2 */
     /* (DoubleOp, DoubleRounding, a, b, c) -> (result); the first two are the same in all lanes */
     SERVICE_ROUND_DOUBLE,
+    SERVICE_MATRIX_PRODUCT, /* see fragments.h */
 
     /* Their rows are the TextureRow. */
     SERVICE_TEXTURE_FETCH, /* -> four 32-bit channels */

@@ -1,14 +1,11 @@
-/* Warp-wide matrices: wmma, mma, ldmatrix and stmatrix.
- *
- * A matrix is spread over a warp in tiles of 8 rows. In each, lane 4g + t holds a run of row g,
- * the t-th of four. PTX fixes this for mma, and wmma uses it too. B counts as its transpose, so
- * that the runs of both factors lie along k. wmma's m8n32 is m32n8 transposed: its factors change
- * places. */
+/* Warp-wide matrices: wmma, mma, ldmatrix and stmatrix. wmma's m8n32 is m32n8 transposed: its
+ * factors change places. */
+#include "jit/fragments.h"
 #include "jit/lift/ir.h"
 
 #include <string.h>
 
-enum { TILE_ROWS = 8, QUAD = 4, MOST_ELEMENTS = 32 };
+enum { MOST_ELEMENTS = 32 };
 
 typedef enum { MATRIX_A, MATRIX_B, MATRIX_C } Matrix;
 
@@ -16,8 +13,7 @@ typedef struct {
     Matrix matrix;
     PtxType type;
     bool is_transposed;
-    unsigned rows, columns;
-    unsigned run;   /* its length */
+    FragmentShape shape;
     unsigned count; /* of the elements in a lane */
 } Fragment;
 
@@ -27,22 +23,13 @@ static Fragment fragment_of(const Lifter *l, Matrix matrix, PtxType type) {
     unsigned m = strtoul(rest + 2, &rest, 10), n = strtoul(rest + 1, &rest, 10);
     unsigned k = strtoul(rest + 1, NULL, 10);
     bool is_transposed = matrix == MATRIX_B || (matrix == MATRIX_C && n > m);
-    Fragment fragment = {matrix, type, is_transposed, is_transposed ? n : m, k, 1, 0};
-    if (bits_of(type) < 32) fragment.run = 32 / bits_of(type);
+    FragmentShape shape = {is_transposed ? n : m, k, bits_of(type) < 32 ? 32 / bits_of(type) : 1,
+                           matrix == (n > m ? MATRIX_A : MATRIX_B)};
     if (matrix == MATRIX_C) {
-        fragment.columns = is_transposed ? m : n;
-        fragment.run = 2;
+        shape.columns = is_transposed ? m : n;
+        shape.run = 2;
     }
-    fragment.count = fragment.rows * fragment.columns / WARP_LANES;
-    return fragment;
-}
-
-/* Which of a lane's elements starts its run in a tile. Tiles go along bands, which are two deep
- * except in the right-hand factor. */
-static unsigned run_start(Fragment f, unsigned down, unsigned across) {
-    bool is_narrow_b = f.matrix == MATRIX_B && f.rows <= 2 * TILE_ROWS;
-    unsigned band = f.rows == TILE_ROWS || is_narrow_b ? 1 : 2, wide = f.columns / f.run / QUAD;
-    return ((down / band * wide + across) * band + down % band) * f.run;
+    return (Fragment){matrix, type, is_transposed, shape, shape.rows * shape.columns / WARP_LANES};
 }
 
 static unsigned per_register(Fragment f) { return bits_of(f.type) < 32 ? 32 / bits_of(f.type) : 1; }
@@ -85,7 +72,7 @@ static Value from_lane(Lifter *l, Value value, Value lane) {
 static void move_run(Lifter *l, Fragment f, Location at, Value step, Value *elements) {
     bool stores = has(l, MOD_store);
     unsigned together = step ? 1 : per_register(f), bits = together * bits_of(f.type);
-    for (unsigned i = 0; i < f.run; i += together) {
+    for (unsigned i = 0; i < f.shape.run; i += together) {
         Location place = displaced(l, at, step ? MUL(step, i) : I32(i * bits_of(f.type) / 8));
         Value word = stores ? join_parts(l, elements + i, together) : NULL;
         if (stores)
@@ -106,50 +93,25 @@ static void move_fragment(Lifter *l) {
     for (unsigned i = 0; stores && i < f.count; i++) elements[i] = input_of(l, f, 1, i);
 
     Location base = locate(l, !stores, l->form->space);
-    Value pitch = MUL(is_given(l, 2) ? input(l, 2) : I32(is_by_rows ? f.columns : f.rows), bytes);
+    Value pitch =
+        MUL(is_given(l, 2) ? input(l, 2) : I32(is_by_rows ? f.shape.columns : f.shape.rows), bytes);
     Value row_step = is_by_rows ? pitch : I32(bytes), column_step = is_by_rows ? I32(bytes) : pitch;
-    base = displaced(l, base,
-                     ADD(MUL(lane_row(l), row_step), MUL(MUL(lane_run(l), f.run), column_step)));
+    base = displaced(
+        l, base, ADD(MUL(lane_row(l), row_step), MUL(MUL(lane_run(l), f.shape.run), column_step)));
     /* Which lane moves an element is not the program's to know, so the warp moves them as one. */
     gather_warp(l);
-    for (unsigned down = 0; down < f.rows / TILE_ROWS; down++)
-        for (unsigned across = 0; across < f.columns / f.run / QUAD; across++) {
+    for (unsigned down = 0; down < f.shape.rows / TILE_ROWS; down++)
+        for (unsigned across = 0; across < tiles_across(f.shape); across++) {
             Value offset =
-                ADD(MUL(row_step, down * TILE_ROWS), MUL(column_step, across * QUAD * f.run));
+                ADD(MUL(row_step, down * TILE_ROWS), MUL(column_step, across * QUAD * f.shape.run));
             move_run(l, f, displaced(l, base, offset), is_by_rows ? NULL : pitch,
-                     elements + run_start(f, down, across));
+                     elements + run_in_tile(f.shape, down, across) * f.shape.run);
         }
     gather_warp(l);
     if (!stores) output_fragment(l, f, elements);
 }
 
 /* ---- Products ---- */
-
-static Value widened(Lifter *l, PtxType type, Value element) {
-    if (type == TYPE_TF32) return bit_cast(l, AND(element, ~0x1fff), l->f32);
-    return is_float(type) ? widen_real(l, type, element) : resize(l, element, 32, is_signed(type));
-}
-
-/* One whole row of a factor, from the four lanes that hold it. */
-static void fetch_row(Lifter *l, Fragment f, unsigned down, Value row, Value *elements) {
-    for (unsigned across = 0; across < f.columns / f.run / QUAD; across++) {
-        Value own = input_element(l, f.matrix + 1, run_start(f, down, across) / f.run);
-        for (unsigned t = 0; t < QUAD; t++) {
-            Value run = from_lane(l, own, ADD(MUL(row, QUAD), t));
-            for (unsigned i = 0; i < f.run; i++)
-                *elements++ = widened(l, f.type, element_of(l, f, run, i));
-        }
-    }
-}
-
-static Value dot(Lifter *l, const Value *a, const Value *b, unsigned count, Value addend) {
-    bool is_real = is_float(l->form->types[0]);
-    Value sum = is_real ? addend : I32(0);
-    for (unsigned k = 0; k < count; k++)
-        sum = is_real ? FMA(a[k], b[k], sum) : ADD(sum, MUL(a[k], b[k]));
-    if (is_real) return sum;
-    return has(l, MOD_satfinite) ? CALL2("sadd.sat", sum, addend) : ADD(sum, addend);
-}
 
 void lift_matrix_product(Lifter *l) {
     const PtxType *types = l->form->types;
@@ -158,23 +120,31 @@ void lift_matrix_product(Lifter *l) {
     Fragment b = fragment_of(l, MATRIX_B, names_factors ? types[2] : TYPE_F16);
     Fragment c = fragment_of(l, MATRIX_C, types[names_factors ? 3 : 1]);
     Fragment d = fragment_of(l, MATRIX_C, types[0]);
-    if (d.is_transposed) {
-        Fragment left = b;
-        b = a;
-        a = left;
-    }
-    Value rows[4][MOST_ELEMENTS] = {0}, column[MOST_ELEMENTS] = {0}, results[MOST_ELEMENTS];
+    Fragment factors[] = {d.is_transposed ? b : a, d.is_transposed ? a : b};
+    MatrixProduct form = {.bits = 0};
+    form.m = d.shape.rows;
+    form.n = d.shape.columns;
+    form.k = a.shape.columns;
+    form.left_type = factors[0].type;
+    form.right_type = factors[1].type;
+    form.saturates = has(l, MOD_satfinite);
+
     gather_warp(l);
-    for (unsigned down = 0; down < a.rows / TILE_ROWS; down++)
-        fetch_row(l, a, down, lane_row(l), rows[down]);
-    for (unsigned j = 0; j < b.rows / QUAD; j++) {
-        fetch_row(l, b, j / 2, ADD(MUL(lane_run(l), 2), j % 2), column);
-        for (unsigned down = 0; down < a.rows / TILE_ROWS; down++) {
-            unsigned element = run_start(d, down, j / 2) + j % 2;
-            Value sum = dot(l, rows[down], column, a.columns,
-                            widened(l, c.type, input_of(l, c, 3, element)));
-            results[element] = is_float(d.type) ? narrow_real(l, d.type, sum, TO_NEAREST) : sum;
-        }
+    Value rows[SERVICE_ROWS] = {I64(form.bits)}, results[MOST_ELEMENTS];
+    unsigned count = 1;
+    for (const Fragment *f = factors; f < factors + COUNT_OF(factors); f++)
+        for (unsigned run = 0; run < f->count / f->shape.run; run++)
+            rows[count++] = as_integer(l, input_element(l, f->matrix + 1, run));
+    for (unsigned i = 0; i < c.count; i++) {
+        Value sum = input_of(l, c, 3, i);
+        rows[count++] = as_integer(l, is_float(c.type) ? widen_real(l, c.type, sum) : sum);
+    }
+    build_service(l->builder, SERVICE_MATRIX_PRODUCT, SERVICE_EFFECT_MEMORY, rows, count, results,
+                  d.count);
+    for (unsigned i = 0; i < d.count && d.type != TYPE_F64; i++) {
+        results[i] = TRUNC(results[i], 32);
+        if (d.type == TYPE_F16)
+            results[i] = narrow_real(l, d.type, bit_cast(l, results[i], l->f32), TO_NEAREST);
     }
     output_fragment(l, d, results);
 }
