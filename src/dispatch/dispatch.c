@@ -49,6 +49,7 @@ static DriverTable cpu_table(void) {
 }
 
 /* Fills the entries that dispatch does not serve itself. */
+/* NOLINTNEXTLINE(readability-function-size): the list of entry points expands here. */
 static void adopt(const DriverTable *chosen) {
 #define ENTRY(name)                                                                                \
     if (driver.name == AS_ENTRY(name, not_initialized))                                            \

@@ -41,9 +41,10 @@ static Value element_of(Lifter *l, Fragment f, Value holder, unsigned element) {
 
 /* Registers beyond the matrix repeat it. */
 static void output_fragment(Lifter *l, Fragment f, const Value *elements) {
-    for (unsigned i = 0; i < l->form->slots[0].count; i++)
-        output_element(l, 0, i,
-                       join_parts(l, elements + i * per_register(f) % f.count, per_register(f)));
+    for (unsigned i = 0, at = 0; i < l->form->slots[0].count; i++, at += per_register(f)) {
+        if (at == f.count) at = 0;
+        output_element(l, 0, i, join_parts(l, elements + at, per_register(f)));
+    }
 }
 
 static Value input_of(Lifter *l, Fragment f, unsigned index, unsigned element) {
