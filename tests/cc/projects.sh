@@ -28,7 +28,7 @@ test_installed() {
     program a.cu 3
     prints 3 prefix/bin/heddle check a.cu
     prints 3 strace -f -qq -e trace=%file -o calls.txt prefix/bin/heddle run a.cu
-    if grep -v execve calls.txt | grep -F -e "$build/lib" -e "${here%/tests/cc}/include"; then
+    if grep -v execve calls.txt | grep -F -e "\"$build/lib" -e "\"${here%/tests/cc}/include"; then
         fail "used the checkout"
     fi
 
