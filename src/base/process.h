@@ -18,4 +18,8 @@ pid_t process_start(const char *const *words, ProcessStreams streams, Diagnostic
  * has ended, but the program that we live in ignores SIGCHLD or took the status itself. */
 int process_wait(pid_t child);
 
-enum { PROCESS_STATUS_LOST = -1 };
+/* Starts a program and waits for it, hidden from the program that we live in: its wait() and its
+ * SIGCHLD handler see only its own children. May also return PROCESS_NOT_STARTED. */
+int process_run_unseen(const char *const *words, ProcessStreams streams, Diagnostic *diagnostic);
+
+enum { PROCESS_STATUS_LOST = -1, PROCESS_NOT_STARTED = -2 };

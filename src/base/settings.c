@@ -44,6 +44,8 @@ static DeviceChoice read_device(void) {
 
 static const char *read_cpu(void) {
     const char *text = variable("HEDDLE_ISA");
+    /* The compiler runs outside Valgrind, and would use instructions that it does not know. */
+    if (!text && current.under_valgrind) text = "sse4";
     if (!text || !strcasecmp(text, "native")) return NULL;
     bool runs_here = false;
     const char *cpu = machine_isa_cpu(text, &runs_here);
@@ -69,6 +71,8 @@ static void read_cache(char path[PATH_MAX]) {
 }
 
 static void read_settings(void) {
+    const char *preloaded = variable("LD_PRELOAD");
+    current.under_valgrind = preloaded && strstr(preloaded, "vgpreload_core");
     current.device = read_device();
     unsigned cpus = resources_cpus();
     current.threads = read_number("HEDDLE_THREADS", 1, SETTINGS_MAX_THREADS,

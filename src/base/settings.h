@@ -15,6 +15,7 @@ typedef struct {
     const char *cpu;     /* HEDDLE_ISA as LLVM's name of a processor; NULL for this machine's */
     bool shapes;         /* HEDDLE_SHAPES */
     bool gpu_patterns;   /* HEDDLE_GPU_PATTERNS */
+    bool under_valgrind;
     /* HEDDLE_CACHE, else under XDG_CACHE_HOME or HOME, else empty. It may not exist yet. */
     char cache[PATH_MAX];
 } Settings;

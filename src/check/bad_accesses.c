@@ -113,6 +113,16 @@ void report_device_pointer(const Area *area, uint64_t offset, Party party) {
     end(finding, "Copy the data with cudaMemcpy, or allocate it with cudaMallocManaged.");
 }
 
+void report_no_peer_access(const Area *area, uint64_t offset, unsigned device, Party party) {
+    Finding *finding = begin(FINDING_PEER_ACCESS, party, "use of another device's memory");
+    if (!finding) return;
+    describe_memory(finding, area, (int64_t)offset);
+    finding_say(finding, "why", "It is on device %u, to which this one has no peer access.",
+                device);
+    end(finding, "Allocate after cudaSetDevice, copy with cudaMemcpyPeer, or call "
+                 "cudaDeviceEnablePeerAccess.");
+}
+
 void report_leak(const Area *area) {
     Finding *finding = report_begin(FINDING_LEAK, area->allocated_at, area->allocated_at);
     if (!finding) return;

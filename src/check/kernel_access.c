@@ -223,12 +223,23 @@ static uint32_t access_elsewhere(CheckBlock *block, Place *place, unsigned warp,
     return 1U << first;
 }
 
+static void check_territory(CheckBlock *block, const Place *place, unsigned thread,
+                            uint64_t offset) {
+    const KernelBlock *abi = block->abi;
+    uint64_t device = (place->base - abi->territories.start) >> abi->territories.bits;
+    if (device < 64 && abi->closed_devices >> device & 1)
+        report_no_peer_access(place->area, offset, (unsigned)device,
+                              party_now(block, thread, place->sites[false]));
+}
+
 void check_access(CheckBlock *block, unsigned warp, uint32_t lanes, Rows rows) {
     Place *place = place_of(block, rows);
     do {
         Stripe stripes[WARP_LANES];
         Access access;
         uint32_t taken = find_stripes(block, place, warp, lanes, rows, stripes, &access);
+        if (taken && block->abi->closed_devices)
+            check_territory(block, place, warp * WARP_LANES + first_lane(taken), stripes->offset);
         if (taken) access_area(block, place, warp, &access, rows);
         lanes -= taken;
         if (lanes) lanes -= access_elsewhere(block, place, warp, lanes, rows);

@@ -37,4 +37,5 @@ void report_wild(uint64_t address, bool is_shared, Party party);
 void report_misaligned(const Area *area, uint64_t offset, uint64_t alignment, Party party);
 void report_undefined(const Area *area, uint64_t offset, Party party);
 void report_device_pointer(const Area *area, uint64_t offset, Party party);
+void report_no_peer_access(const Area *area, uint64_t offset, unsigned device, Party party);
 void report_leak(const Area *area);

@@ -17,6 +17,7 @@
     X(MISALIGNED, "misaligned")                                                                    \
     X(HOST_POINTER, "host-pointer")                                                                \
     X(DEVICE_POINTER, "device-pointer")                                                            \
+    X(PEER_ACCESS, "peer-access")                                                                  \
     X(LEAK, "leak")
 
 typedef enum {

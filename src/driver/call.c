@@ -2,7 +2,6 @@
 
 #include "base/diagnostic.h"
 #include "driver/command.h"
-#include "engine/ownership.h"
 
 #include <pthread.h>
 
@@ -28,11 +27,7 @@ CUresult call_permitted(void) {
 
 void call_forbid(void) { forbidden = true; }
 
-/* Whoever comes here may go on to copy any device's memory, as may the threads that it starts. */
-void call_lock(void) {
-    ownership_exclude(0);
-    pthread_mutex_lock(&lock);
-}
+void call_lock(void) { pthread_mutex_lock(&lock); }
 
 /* What became ready here is started by this thread alone, in a loop rather than by recursion. */
 void call_unlock(void) {

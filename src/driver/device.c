@@ -65,7 +65,7 @@ static void open_devices(void) {
     if (open_status == CUDA_SUCCESS && !engine_open()) open_status = CUDA_ERROR_OUT_OF_MEMORY;
     if (open_status != CUDA_SUCCESS) return;
     call_open();
-    ownership_open(count);
+    window_divide(count);
 
     /* Refusing an allocation is kinder than letting the system kill the process for it. */
     size_t total = resources_memory(), usable = resources_available_memory() / 8 * 7;

@@ -3,7 +3,7 @@
 
 #include "driver/heap.h"
 #include "driver/object.h"
-#include "engine/ownership.h"
+#include "engine/engine.h"
 
 /* An H100's limits, where the driver enforces them as well as reports them. */
 enum {

@@ -1,7 +1,6 @@
 #include "driver/heap.h"
 
 #include "check/hooks.h"
-#include "engine/ownership.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -17,9 +16,8 @@ struct HeapPage {
 };
 
 static uint64_t map_owned(const Heap *heap, size_t size) {
-    uint64_t address = window_map(size, heap->kind);
-    if (address && heap->kind == WINDOW_DEVICE) ownership_assign(address, size, heap->device);
-    return address;
+    return heap->kind == WINDOW_DEVICE ? window_map_for(heap->device, size)
+                                       : window_map(size, heap->kind);
 }
 
 static void set_access(const Heap *heap, const HeapBlock *block, int protection) {

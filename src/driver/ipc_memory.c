@@ -1,7 +1,6 @@
 /* Sharing device memory with other processes. As on a GPU, they map the whole of its pages. */
 #include "driver/allocation.h"
 #include "driver/stream.h"
-#include "engine/ownership.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -46,7 +45,6 @@ static CUresult share(Allocation *allocation) {
     HeapBlock pages = heap_pages_of(allocation->block);
     Shared *shared;
     TRY(shared_export(pages.address, pages.size, &shared));
-    ownership_assign(pages.address, pages.size, allocation->device->ordinal);
     allocation->shared = shared;
     return checker ? renew_for_checker(allocation) : CUDA_SUCCESS;
 }

@@ -131,6 +131,7 @@ CUresult launch_prepare(const Operation *operation, Context *context, Command **
         .block_size = {kernel->blockDimX, kernel->blockDimY, kernel->blockDimZ},
         .dynamic_shared_bytes = kernel->sharedMemBytes,
         .closed_devices =
+            ((1u << device_count()) - 1) &
             ~(context->peers | context->device->granted_peers | 1u << context->device->ordinal),
         .param_bytes = function->ptx->param_bytes,
         .symbols = function->module->addresses,

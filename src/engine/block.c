@@ -52,6 +52,9 @@ static void raise_fault(KernelBlock *abi, uint32_t fault) {
     if (fault == FAULT_MISALIGNED)
         block_fail(block, ENGINE_MISALIGNED_ADDRESS, "misaligned address");
     if (fault == FAULT_TRAP) block_fail(block, ENGINE_TRAP, "trap");
+    if (fault == FAULT_NO_PEER_ACCESS)
+        block_fail(block, ENGINE_ILLEGAL_ADDRESS,
+                   "illegal address: in another device's memory, without peer access");
     block_fail(block, ENGINE_STACK_OVERFLOW,
                "stack overflow; cudaLimitStackSize is %zu bytes, and cudaDeviceSetLimit raises it",
                engine_context_limit(block->launch->context, ENGINE_LIMIT_STACK));
@@ -63,6 +66,7 @@ Block *block_create(unsigned worker, bool is_one_of_many) {
     memset(block, 0, sizeof *block);
     block->guard = is_one_of_many ? guard_bytes() / 128 & -(size_t)WINDOW_PAGE : guard_bytes();
     block->abi = (KernelBlock){.window = window_offset,
+                               .territories = window_territories,
                                .service = block_service,
                                .support = &kernel_support,
                                .fault = raise_fault,
@@ -104,6 +108,7 @@ bool block_prepare(Block *block, const EngineLaunch *launch, Code *code, uint64_
     abi->dynamic_shared_bytes = launch->dynamic_shared_bytes;
     abi->local_bytes = (uint32_t)local_bytes;
     abi->grid_id = grid_id;
+    abi->closed_devices = launch->closed_devices;
     abi->shared = block->shared.bytes;
     abi->local = block->local.bytes;
 

@@ -9,6 +9,7 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "base/toolkit.h"
+#include "engine/window.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -25,7 +26,7 @@ enum { CACHE_BYTES = 256 << 20 };
 typedef struct {
     Text kernel;
     char cpu[64], block[64];
-    const char *words[10];
+    const char *words[12];
 } JitCommand;
 
 static void describe_command(JitCommand *command, const char *jit, const CodeRequest *request) {
@@ -43,6 +44,7 @@ static void describe_command(JitCommand *command, const char *jit, const CodeReq
         *word++ = command->cpu;
     }
     if (!settings()->shapes) *word++ = "--no-shapes";
+    if (window_territories.bits) *word++ = "--several-devices";
     if (request->checked) *word++ = "--checked";
     *word++ = "--output=-";
     *word++ = "-";
@@ -99,14 +101,13 @@ static void close_file(MemoryFile *file) {
 static bool compile(const JitCommand *command, const CodeRequest *request, Text *bytes,
                     Diagnostic *diagnostic) {
     MemoryFile ptx = memory_file(), object = memory_file(), errors = memory_file();
-    pid_t child = -1;
+    int status = PROCESS_NOT_STARTED;
     if (ptx.descriptor < 0 || errors.descriptor < 0 || object.descriptor < 0)
         diagnose(diagnostic, "cannot create a file in memory: %m");
     else if (file_write(ptx.path, request->ptx, request->ptx_length, diagnostic))
-        child = process_start(
+        status = process_run_unseen(
             command->words, (ProcessStreams){ptx.descriptor, object.descriptor, errors.descriptor},
             diagnostic);
-    int status = child < 0 ? 1 : process_wait(child);
     char *message = file_read(errors.path, NULL, NULL);
     bool silent = !message || !*message;
     bool compiled =

@@ -2,13 +2,15 @@
  * it is given. Every function is thread-safe, and none waits for a kernel. */
 #pragma once
 
-#include "engine/ownership.h"
 #include "jit/abi.h"
 #include "ptx/module.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+/* A bit for each device. */
+typedef uint32_t DeviceSet;
 
 enum {
     ENGINE_MAX_SHARED_BYTES = 232448, /* static and dynamic together */

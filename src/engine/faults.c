@@ -43,7 +43,6 @@ void faults_blame(Block *block) {
     self->blamed = block;
     atomic_store_explicit(&self->context, block ? block->launch->context : NULL,
                           memory_order_release);
-    if (block) ownership_exclude(block->launch->closed_devices);
 }
 
 static bool is_near(const GuardedMemory *memory, uint64_t address) {
@@ -67,8 +66,7 @@ static _Noreturn void fail_block(Block *block, const siginfo_t *info, const void
     uint64_t address = window_address(info->si_addr);
     block_fail(block, ENGINE_ILLEGAL_ADDRESS, "illegal address: a %s at 0x%" PRIx64 ", %s",
                machine_fault_was_write(context) ? "write" : "read", address,
-               info->si_code == SEGV_PKUERR ? "in another device's memory, without peer access"
-                                            : explain(block, address));
+               explain(block, address));
 }
 
 static bool was_sent(const siginfo_t *info) { return info->si_code <= 0; }
@@ -169,7 +167,7 @@ void faults_adopt_thread(unsigned worker) {
     stack_t stack;
     /* A sanitizer may have given the thread one. */
     if (sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_DISABLE) {
-        static _Thread_local void *memory;
+        static _Thread_local void *volatile memory; /* so that leak checkers see it held */
         memory = malloc(HANDLER_STACK_BYTES);
         if (memory) sigaltstack(&(stack_t){.ss_sp = memory, .ss_size = HANDLER_STACK_BYTES}, NULL);
     }

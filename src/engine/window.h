@@ -6,6 +6,8 @@
  * Every function is thread-safe. */
 #pragma once
 
+#include "jit/abi.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -31,6 +33,11 @@ static inline uint64_t window_address(const void *bytes) {
 bool window_holds(uint64_t address);
 uint64_t window_size(void);
 
+/* Gives each of several devices a territory. Call it once, before anything is mapped. */
+void window_divide(unsigned devices);
+/* Zeros unless the window is divided. */
+extern Territories window_territories;
+
 typedef enum {
     WINDOW_DEVICE,   /* for kernels alone; on huge pages where it is large enough */
     WINDOW_MIRRORED, /* pinned and managed memory: the host may use the same address */
@@ -40,7 +47,9 @@ typedef enum {
 /* Zeroed memory in whole pages, followed by an unmapped one; 0 when memory is out. Each call costs
  * a mapping of the system's, so carve small allocations from larger ones. */
 uint64_t window_map(size_t size, WindowKind kind);
-/* Takes what window_map was given and returned. */
+/* WINDOW_DEVICE memory in a device's territory, as long as that has room. */
+uint64_t window_map_for(unsigned device, size_t size);
+/* Takes what either was given and returned. */
 void window_unmap(uint64_t address, size_t size);
 /* From now on, no address is handed out twice until all have been. */
 void window_stop_reuse(void);

@@ -77,8 +77,15 @@ typedef struct {
 typedef enum {
     FAULT_MISALIGNED,
     FAULT_TRAP,
+    FAULT_NO_PEER_ACCESS,
     FAULT_STACK_OVERFLOW,
 } KernelFault;
+
+/* Where there are several devices, the memory of device n lies in the 2^bits addresses from
+ * start + n * 2^bits on. */
+typedef struct {
+    uint64_t start, bits;
+} Territories;
 
 enum { POSTPONED_ADDRESSES = 4, POSTPONED_VALUES = 256 };
 
@@ -109,6 +116,8 @@ struct KernelBlock {
     uint32_t dynamic_shared_bytes;
     uint32_t local_bytes; /* for each thread, a multiple of 16 */
     uint64_t grid_id;
+    Territories territories;
+    uint64_t closed_devices; /* a bit for each territory that the kernel may not touch */
 
     /* Constant for a block. `shared` and `local` are inside the window and 1024-byte aligned.
      * A wild shared address reaches 2 GiB to either side of `shared`. */

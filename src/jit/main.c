@@ -15,7 +15,8 @@
 #include <unistd.h>
 
 static const char usage[] = "usage: heddle-jit --kernel=NAME --output=FILE [--block=X,Y,Z] "
-                            "[--cpu=NAME] [--no-shapes] [--checked] [--dump-after=STAGE] FILE.ptx";
+                            "[--cpu=NAME] [--no-shapes] [--checked] [--several-devices] "
+                            "[--dump-after=STAGE] FILE.ptx";
 
 typedef struct {
     const char *input, *output; /* "-" for the standard streams */
@@ -41,11 +42,15 @@ static bool parse_block(const char *text, uint32_t size[3], Diagnostic *diagnost
 }
 
 static bool parse_arguments(int count, char **words, Request *request, Diagnostic *diagnostic) {
-    static const struct option options[] = {
-        {"kernel", required_argument, NULL, 'k'},     {"output", required_argument, NULL, 'o'},
-        {"block", required_argument, NULL, 'b'},      {"cpu", required_argument, NULL, 'p'},
-        {"no-shapes", no_argument, NULL, 's'},        {"checked", no_argument, NULL, 'c'},
-        {"dump-after", required_argument, NULL, 'd'}, {0}};
+    static const struct option options[] = {{"kernel", required_argument, NULL, 'k'},
+                                            {"output", required_argument, NULL, 'o'},
+                                            {"block", required_argument, NULL, 'b'},
+                                            {"cpu", required_argument, NULL, 'p'},
+                                            {"no-shapes", no_argument, NULL, 's'},
+                                            {"checked", no_argument, NULL, 'c'},
+                                            {"dump-after", required_argument, NULL, 'd'},
+                                            {"several-devices", no_argument, NULL, 'm'},
+                                            {0}};
     for (int option; (option = getopt_long(count, words, ":", options, NULL)) != -1;) {
         switch (option) {
         case 'k': request->widen.name = optarg; break;
@@ -53,6 +58,7 @@ static bool parse_arguments(int count, char **words, Request *request, Diagnosti
         case 'p': request->widen.cpu = optarg; break;
         case 's': request->widen.no_shapes = true; break;
         case 'c': request->widen.checked = true; break;
+        case 'm': request->widen.several_devices = true; break;
         case 'd': request->widen.dump_after = optarg; break;
         case 'b':
             if (!parse_block(optarg, request->widen.block_size, diagnostic)) return false;

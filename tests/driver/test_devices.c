@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 
 static CUcontext contexts[3];
 
@@ -87,7 +86,6 @@ static void devices_order_their_work(void **state) {
 
 static void another_devices_memory_needs_peer_access(void **state) {
     (void)state;
-    if (pkey_alloc(0, 0) < 0) skip();
     Outcome outcome = run_alone(touch_a_peer);
     assert_int_equal(outcome.status, 0);
     assert_non_null(strstr(outcome.errors, "without peer access"));

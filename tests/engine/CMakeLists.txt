@@ -9,3 +9,5 @@ add_heddle_test(engine/endings LABELS engine
                 COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/test_engine.py ${HEDDLE})
 add_heddle_test(engine/limits LABELS engine
                 COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/test_limits.py ${HEDDLE})
+add_heddle_test(engine/peers LABELS engine ENVIRONMENT HEDDLE_DEVICES=3
+                COMMAND ${HEDDLE} run ${CMAKE_CURRENT_SOURCE_DIR}/peers.cu)

@@ -94,6 +94,17 @@ static void be_interrupted_often() {
     setitimer(ITIMER_REAL, &often, nullptr);
 }
 
+static volatile sig_atomic_t children_ended;
+
+// Any child would be the compiler.
+static void look_for_children(int *word) {
+    signal(SIGCHLD, [](int) { children_ended = 1; });
+    store<<<1, 1>>>(word, 1);
+    while (cudaStreamQuery(0) == cudaErrorNotReady)
+        if (waitpid(-1, nullptr, WNOHANG) != -1) children_ended = 1;
+    if (children_ended) puts("there was a child");
+}
+
 int main(int, char **words) {
     auto is = [&](const char *name) { return !strcmp(words[1], name); };
     if (is("interrupted")) be_interrupted_often();
@@ -109,6 +120,7 @@ int main(int, char **words) {
     cudaMemset(device, 0, sizeof(int));
 
     if (is("fine") || is("interrupted") || is("fork-first")) store<<<1, 1>>>(device, 1);
+    if (is("children")) look_for_children(device);
     if (is("null")) store<<<1, 1>>>(nullptr, 1);
     if (is("stack-pointer")) store<<<1, 1>>>(&on_stack, 1);
     if (is("heap-pointer")) store<<<1, 1>>>(on_heap, 1);

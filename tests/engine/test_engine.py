@@ -94,6 +94,9 @@ class Signals(unittest.TestCase):
     def test_timers_and_ignored_children_do_not_upset_the_compiler(self):
         self.assertEqual(run("interrupted", HEDDLE_CACHE=empty_cache()), FINE)
 
+    def test_the_program_does_not_see_the_compiler_as_its_child(self):
+        self.assertEqual(run("children", HEDDLE_CACHE=empty_cache()), FINE)
+
     def test_a_program_built_with_asan(self):
         program = PROGRAM.with_name("sanitized")
         flags = ["-Xcompiler", "-fsanitize=address"]

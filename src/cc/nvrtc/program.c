@@ -135,9 +135,9 @@ static int run_compiler(Job *job, const char *log_file) {
         return EXIT_CANNOT_RUN;
     }
     ProcessStreams streams = {.output = log, .errors = log};
-    pid_t child = process_start(job->command.items, streams, &job->failure);
+    int status = process_run_unseen(job->command.items, streams, &job->failure);
     close(log);
-    return child < 0 ? EXIT_CANNOT_RUN : process_wait(child);
+    return status == PROCESS_NOT_STARTED ? EXIT_CANNOT_RUN : status;
 }
 
 static nvrtcResult compile_in_folder(Job *job, int option_count, const char *const *options) {

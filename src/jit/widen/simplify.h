@@ -9,6 +9,9 @@ void specialise_block_shape(LLVMValueRef function, const WidenOptions *options);
 /* Gives generic accesses their space where it is certain, and makes its addresses 32-bit. */
 void narrow_addresses(LLVMValueRef function);
 
+/* Faults before an access to a closed device's memory. */
+void guard_territories(LLVMValueRef function);
+
 /* Turns each thread's local addresses into offsets in its warp's local memory. */
 void lay_out_local_memory(LLVMValueRef function);
 

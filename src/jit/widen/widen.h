@@ -12,6 +12,7 @@ typedef struct {
     uint32_t block_size[3]; /* zeros for a version that takes any shape */
     uint32_t local_bytes;   /* as in KernelInfo */
     bool uses_stack, flushing_mode;
+    bool several_devices;
     bool no_shapes; /* treat every value as varying: the oracle for the clever paths */
     /* Every barrier and collective goes through the scheduler, where the checker sees it, and
      * memory accesses keep their order. */

@@ -4,7 +4,7 @@
 #include <omp.h>
 
 __global__ void write_all(int *data) {
-    data[threadIdx.x] = 1; // default_streams, peer_copy, event_of_other_device, barrier_between_devices: stream-race; other_device_waited_for, join_without_waiting: host-race
+    data[threadIdx.x] = 1; // default_streams, peer_copy, event_of_other_device, barrier_between_devices: stream-race; other_device_waited_for, join_without_waiting: host-race; allocated_too_early: peer-access
 }
 
 __global__ void read_all(const int *data, int *out) {
@@ -54,6 +54,11 @@ CASE(other_device_waited_for) {
     cudaSetDevice(!fixed);
     cudaDeviceSynchronize();
     printf("%d\n", pinned[0]); // other_device_waited_for: host-race
+}
+
+CASE(allocated_too_early) {
+    cudaSetDevice(1);
+    write_all<<<1, 32>>>(fixed ? allocate() : device);
 }
 
 CASE(freed_under_a_peer) {
