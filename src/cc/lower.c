@@ -64,6 +64,15 @@ static const char *annotate(Build *build, const char *ir_file) {
     return tool_run(build, &command) ? annotated : NULL;
 }
 
+/* The CPU device gives such a module's kernels their source lines. `.target debug` would say the
+ * same, but NVIDIA's driver then wants all of DWARF. */
+static bool mark_for_debugging(const char *ptx_file) {
+    const char *ptx = build_read(ptx_file, NULL);
+    if (!ptx) return false;
+    ptx = format("%s\n.section .debug_info { }\n", ptx);
+    return build_write(ptx_file, ptx, strlen(ptx));
+}
+
 bool device_lower(Build *build, DeviceTarget target, const char *ir_file, const char *ptx_file) {
     if (target.has_host_code && !(ir_file = drop_unreached(build, ir_file))) return false;
     if (target.checked && !(ir_file = annotate(build, ir_file))) return false;
@@ -80,5 +89,6 @@ bool device_lower(Build *build, DeviceTarget target, const char *ir_file, const 
         WORDS_ADD(&command, "-O1");
     add_code_generator_flags(&command, target);
     WORDS_ADD(&command, "-x", "ir", ir_file, "-o", ptx_file);
-    return tool_run(build, &command);
+    if (!tool_run(build, &command)) return false;
+    return target.optimised || target.checked || mark_for_debugging(ptx_file);
 }

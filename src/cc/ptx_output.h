@@ -10,5 +10,6 @@ bool ptx_output_check(const char *ptx, bool complete);
 /* Defines the functions that the C++ ABI would take from a library. */
 char *ptx_output_define_traps(const char *ptx);
 
-/* Without comments and DWARF sections: a driver takes only ASCII, and needs only .file and .loc. */
+/* Without comments and clang's DWARF sections: a driver takes only ASCII, and needs only .file and
+ * .loc. */
 char *ptx_output_tidy(const char *ptx);

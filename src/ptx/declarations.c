@@ -220,6 +220,7 @@ static void parse_alias(Parser *p) {
 
 /* Sections hold debugging data. */
 static void skip_section(Parser *p) {
+    if (ptx_accept(p, ".debug_info")) p->module->is_debug = true;
     while (!ptx_accept(p, "}")) {
         if (p->token.kind == TOKEN_END) ptx_fail_expecting(p, "'}'");
         ptx_advance(p);

@@ -92,7 +92,7 @@ typedef struct {
 typedef struct {
     uint32_t version;        /* 78 for .version 7.8 */
     uint32_t target;         /* 75 for sm_75 */
-    bool is_debug;           /* .target names debug */
+    bool is_debug;           /* .target names debug, or it has a section .debug_info */
     PtxFunction **functions; /* kernels and device functions */
     uint32_t function_count;
     PtxVariable **variables; /* global and const, in the order of KernelBlock.symbols */

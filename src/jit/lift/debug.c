@@ -1,4 +1,4 @@
-/* Source lines for debuggers, from the .loc directives of PTX that targets debug. */
+/* Source lines for debuggers, from the .loc directives of PTX made for debugging. */
 #include "jit/lift/lifter.h"
 
 #include <llvm-c/DebugInfo.h>
