@@ -13,13 +13,13 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/ DESTINATION lib USE_SOURCE_PERMISSI
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/cuda/ ${HEDDLE_SMALL_HEADERS}/
         DESTINATION lib/heddle/include)
 install(DIRECTORY ${HEDDLE_TOOLKIT}/include/cccl DESTINATION lib/heddle/include)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/heddle DESTINATION include OPTIONAL)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/heddle DESTINATION include)
 install(FILES heddle.1 DESTINATION share/man/man1)
 install(FILES heddle.1 DESTINATION share/man/man1 RENAME heddle-cc.1)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples
         DESTINATION share/doc/heddle)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
-        DESTINATION share/doc/heddle OPTIONAL)
+        DESTINATION share/doc/heddle)
 
 file(STRINGS ${PROJECT_SOURCE_DIR}/scripts/packages.txt needed REGEX "^use ")
 list(TRANSFORM needed REPLACE "^use +" "")

@@ -9,7 +9,7 @@ typedef uint64_t __mbarrier_t;
 typedef uint64_t __mbarrier_token_t;
 
 #ifdef __CUDA__
-__HEDDLE_BOTH uint32_t __mbarrier_maximum_count() { return (1u << 20) - 1; }
+__HEDDLE_BOTH uint32_t __mbarrier_maximum_count() { return (1u << 14) - 1; }
 
 __HEDDLE_DEVICE void __mbarrier_init(__mbarrier_t *barrier, uint32_t expected) {
     __nvvm_mbarrier_init((long *)barrier, expected);

@@ -128,6 +128,10 @@ typedef struct cudaAccessPolicyWindow {
     cudaAccessProperty hitProp, missProp;
 } cudaAccessPolicyWindow;
 
+typedef struct cudaLaunchMemSyncDomainMap_st {
+    unsigned char default_, remote;
+} cudaLaunchMemSyncDomainMap;
+
 typedef union cudaLaunchAttributeValue {
     char pad[64];
     cudaAccessPolicyWindow accessPolicyWindow;
@@ -135,11 +139,20 @@ typedef union cudaLaunchAttributeValue {
     cudaSynchronizationPolicy syncPolicy;
     struct {
         unsigned int x, y, z;
-    } clusterDim;
+    } clusterDim, preferredClusterDim;
     cudaClusterSchedulingPolicy clusterSchedulingPolicyPreference;
     int programmaticStreamSerializationAllowed;
     int priority;
     cudaLaunchMemSyncDomain memSyncDomain;
+    cudaLaunchMemSyncDomainMap memSyncDomainMap;
+    struct {
+        cudaEvent_t event;
+        int flags, triggerAtBlockStart;
+    } programmaticEvent;
+    struct {
+        cudaEvent_t event;
+        int flags;
+    } launchCompletionEvent;
     unsigned int sharedMemCarveout;
 } cudaLaunchAttributeValue;
 

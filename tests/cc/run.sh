@@ -1,9 +1,7 @@
 # heddle run, and the other commands.
 
-starts_a_compiler() {
-    strace -f -qq -e trace=execve -o calls.txt "$@" >/dev/null
-    grep -qE 'clang|heddle-jit|heddle-link' calls.txt
-}
+traced() { strace -f -qq -e trace=execve -o calls.txt "$@"; }
+started_a_compiler() { grep -E 'clang|heddle-jit|heddle-link' calls.txt; }
 
 test_arguments_input_and_status() {
     cat >echo.cu <<'END'
@@ -52,9 +50,11 @@ test_a_changed_library_is_noticed() {
 
 test_a_warm_run_starts_no_compiler() {
     program a.cu $$
-    starts_a_compiler heddle run a.cu
+    prints $$ traced heddle run a.cu
+    started_a_compiler
     touch a.cu
-    if starts_a_compiler heddle run a.cu; then fail "$(cat calls.txt)"; fi
+    prints $$ traced heddle run a.cu
+    if started_a_compiler; then fail "compiled again"; fi
 }
 
 test_bad_caches() {
@@ -76,7 +76,8 @@ test_files_as_people_save_them() {
     sed -i '1s/^/\xef\xbb\xbf/; s/<<<1, 1>>>/<< <1, 1 >> >/; s|$| /* \xd7\xa2\xca\xcd */\r|' \
         "$place/程 序.cu"
     prints 9 heddle run -I "$place" "$place/程 序.cu"
-    if starts_a_compiler heddle run -I "$place" "$place/程 序.cu"; then fail "compiled again"; fi
+    prints 9 traced heddle run -I "$place" "$place/程 序.cu"
+    if started_a_compiler; then fail "compiled again"; fi
     heddle-cc -I "$place" -ptx "$place/程 序.cu" -o a.ptx
     iconv -f ASCII -t ASCII a.ptx >/dev/null
     program SHOUTED.CU 2
@@ -89,8 +90,7 @@ test_no_file_of_the_toolkit_is_opened() {
     prints 3 strace -f -qq -e trace=%file -o calls.txt \
         heddle run -I/usr/local/cuda/include -L/usr/local/cuda-12.4/lib64 a.cu -lcudart -lcuda
     grep -q 'open.*heddle_prelude.h' calls.txt
-    grep 'open' calls.txt | grep -v ' = -1 ' >opened.txt
-    if grep -E '"/(usr/local|usr/lib|opt)/(cuda|nvidia)' opened.txt; then fail "opened those"; fi
+    if grep -E 'open.*"/(usr/local|usr/lib|opt)/(cuda|nvidia)' calls.txt; then fail "tried those"; fi
 }
 
 test_devices_help_and_version() {

@@ -93,9 +93,36 @@ static void failures_have_codes_and_a_log(void **state) {
     assert_string_equal(nvrtcGetErrorString(NVRTC_ERROR_COMPILATION), "NVRTC_ERROR_COMPILATION");
 }
 
+/* What a binding asks before it picks its flags and its kind of output. */
+static void architectures_and_cubins(void **state) {
+    (void)state;
+    int major, minor, count, architectures[32];
+    OK(nvrtcVersion(&major, &minor));
+    assert_int_equal(1000 * major + 10 * minor, CUDA_VERSION);
+    OK(nvrtcGetNumSupportedArchs(&count));
+    assert_in_range(count, 2, 32);
+    OK(nvrtcGetSupportedArchs(architectures));
+    assert_int_equal(architectures[0], 75);
+    assert_int_equal(architectures[count - 1], 90);
+
+    nvrtcProgram program = program_of("extern \"C\" __global__ void k() {}");
+    OK(nvrtcCompileProgram(program, 1, &(const char *){"-arch=sm_90"}));
+    size_t size;
+    OK(nvrtcGetCUBINSize(program, &size));
+    char *cubin = test_malloc(size);
+    OK(nvrtcGetCUBIN(program, cubin));
+    CUmodule module;
+    CUfunction function;
+    OK(cuModuleLoadData(&module, cubin));
+    OK(cuModuleGetFunction(&function, module, "k"));
+    test_free(cubin);
+    OK(nvrtcDestroyProgram(&program));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(templates_are_found_by_expression),
                                        cmocka_unit_test(programs_may_ignore_the_host),
-                                       cmocka_unit_test(failures_have_codes_and_a_log)};
+                                       cmocka_unit_test(failures_have_codes_and_a_log),
+                                       cmocka_unit_test(architectures_and_cubins)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

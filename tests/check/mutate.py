@@ -46,13 +46,21 @@ def main():
     programs = [program for folder in folders for program in sorted(Path(folder).glob("*.cu"))]
     mutants = [mutant for program in programs for mutant in mutants_of(program)]
     reported = wrong = 0
+    survivors = set()
     with ThreadPoolExecutor(4) as pool:
         verdicts = pool.map(lambda mutant: is_reported(heddle, mutant[2]), mutants)
         for (place, call, _), verdict in zip(mutants, verdicts, strict=True):
             reported += verdict
+            if not verdict:
+                survivors.add(place)
             if not verdict and place not in excused:
                 wrong += 1
                 print(f"{place}\tnot reported without {call}", flush=True)
+    names = {Path(folder).name for folder in folders}
+    for place in sorted(excused - survivors):
+        if place.partition("/")[0] in names:
+            wrong += 1
+            print(f"{place}\tneeds no excuse")
     print(f"{len(mutants)} mutants, {reported} reported, {wrong} unexplained")
     sys.exit(wrong != 0)
 

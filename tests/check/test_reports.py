@@ -52,7 +52,7 @@ class Reports(unittest.TestCase):
         ]:
             rules.write_text(text)
             run, _ = check(HEDDLE, "--suppress", rules, WARP_RACE)
-            self.assertEqual(run.returncode == FOUND_A_BUG, is_found, text)
+            self.assertEqual(run.returncode, FOUND_A_BUG if is_found else 0, text)
         rules.write_text("\nrace in my kernel\n")
         self.assertIn("known:2", check(HEDDLE, "--suppress", rules, WARP_RACE)[0].stderr)
 

@@ -1,6 +1,7 @@
 // Every entry point that takes a handle is given a stale one and a made-up one, with plain values
 // for its other parameters, and must return an error. The list of entry points drives this, so that
 // none can be left out.
+#include <cassert>
 #include <cstdio>
 #include <cstring>
 #include <cudaGL.h>
@@ -26,7 +27,8 @@ struct Handles : std::tuple<CUcontext, CUstream, CUevent, CUmodule, CUfunction, 
         cuArray3DCreate(&of<CUarray>(), &shape), cuMipmappedArrayCreate(&of<CUmipmappedArray>(), &shape, 2);
         cuGraphCreate(&of<CUgraph>(), 0), cuGraphAddEmptyNode(&of<CUgraphNode>(), of<CUgraph>(), nullptr, 0);
         cuGraphInstantiate(&of<CUgraphExec>(), of<CUgraph>(), 0);
-        of<CUgraphicsResource>() = CUgraphicsResource(77);
+        of<CUgraphicsResource>() = CUgraphicsResource(77); // a real one needs OpenGL
+        std::apply([](auto... handles) { assert((handles && ...)); }, static_cast<tuple &>(*this));
     }
 
     void destroy() {

@@ -5,8 +5,11 @@ foreach(threads 1 5)
                   ENVIRONMENT HEDDLE_THREADS=${threads} DEPENDS engine/scheduling)
 endforeach()
 
-add_heddle_test(engine/endings LABELS engine
-                COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/test_engine.py ${HEDDLE})
+foreach(part Faults Signals Exits Settings Cache)
+  string(TOLOWER ${part} name)
+  add_heddle_test(engine/${name} LABELS engine
+                  COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/test_engine.py ${HEDDLE} ${part})
+endforeach()
 add_heddle_test(engine/limits LABELS engine
                 COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/test_limits.py ${HEDDLE})
 add_heddle_test(engine/peers LABELS engine ENVIRONMENT HEDDLE_DEVICES=3

@@ -122,8 +122,8 @@ int main() {
     tiles<<<2, dim3(16, 4, 4)>>>();
     partitions<<<1, 64>>>();
     copies<<<1, 64>>>(numbers);
-    plain_grid<<<1, 1>>>(); // A GPU would still have the workspace of a cooperative launch before
-                            // it.
+    // First, since after a cooperative launch a GPU would still have its workspace.
+    plain_grid<<<1, 1>>>();
     void *arguments[] = {&ring};
     EXPECT(!cudaLaunchCooperativeKernel((void *)whole_grid, dim3(3, 2), 40, arguments));
     return verdict();

@@ -101,7 +101,8 @@ __global__ void memory(float4 *zeros) {
         EXPECT(atomicAnd##scope(p, T(6)) == 12 && atomicOr##scope(p, T(3)) == 4);                  \
         EXPECT(atomicXor##scope(p, T(1)) == 7 && atomicCAS##scope(p, T(0), T(1)) == 6);            \
         EXPECT(atomicCAS##scope(p, T(6), T(9)) == 6 && atomicMin##scope(p, T(-1)) == 9);           \
-        EXPECT(atomicMax##scope(p, T(2)) == min(T(-1), T(9)) && *p == max(*p, T(2)));              \
+        EXPECT(atomicMax##scope(p, T(2)) == min(T(-1), T(9)));                                     \
+        EXPECT(*p == max(min(T(-1), T(9)), T(2)));                                                 \
     }                                                                                              \
     __global__ void all_atomics##scope(void *p) {                                                  \
         atomics##scope((int *)p);                                                                  \

@@ -82,7 +82,7 @@ static void picture() {
            padded[6]);
 }
 
-static void cubeFace() {
+static void cube_face() {
     float4 texel = {1, 2, 3, 4}, seen = {}, written = {5, 6, 7, 8};
     GLuint texture;
     glGenTextures(1, &texture);
@@ -107,8 +107,8 @@ int main() {
     SHOW(cudaGraphicsGLRegisterBuffer(&resource, 1, 0) != cudaSuccess);
     if (!make_headless_context()) return 1;
     buffers();
-    glGetError();
+    glGetError(); // registering a buffer that does not exist may leave one
     picture();
-    cubeFace();
+    cube_face();
     SHOW(glGetError());
 }

@@ -1,11 +1,5 @@
 #include "indices.h"
 
-const ElementShape element_shapes[ELEMENT_SHAPES] = {
-    {4, 4, EFFORT_CHECKED}, {12, 0, EFFORT_CHECKED}, {8, 0, EFFORT_QUICK}, {1, 1, EFFORT_FULL},
-    {2, 2, EFFORT_FULL},    {3, 0, EFFORT_FULL},     {4, 1, EFFORT_FULL},  {6, 0, EFFORT_FULL},
-    {16, 0, EFFORT_FULL},   {16, 8, EFFORT_FULL},    {48, 0, EFFORT_FULL}, {1204, 0, EFFORT_GPU},
-};
-
 TestIndices indices_new(size_t count, size_t limit, bool strays) {
     static unsigned turn;
     static const HdType types[] = {HD_I32, HD_U64, HD_U32, HD_I64, HD_U32};

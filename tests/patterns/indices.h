@@ -15,16 +15,3 @@ HdIndices indices_for_job(const TestIndices *indices);
 /* False for an index out of range, which is then expected to set the flag. */
 bool indices_get(TestIndices *indices, size_t position, size_t *index);
 void indices_check(TestIndices *indices);
-
-/* An element's size, and how far from an aligned address its arrays start. */
-typedef struct {
-    size_t bytes, skew;
-    Effort effort;
-} ElementShape;
-
-enum { ELEMENT_SHAPES = 12 };
-extern const ElementShape element_shapes[ELEMENT_SHAPES];
-#define FOR_ELEMENT_SHAPES(shape)                                                                  \
-    for (const ElementShape *shape = element_shapes; (shape) < element_shapes + ELEMENT_SHAPES;    \
-         (shape)++)                                                                                \
-        if ((shape)->effort <= effort)

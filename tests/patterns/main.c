@@ -1,10 +1,8 @@
-/* patterns_test EFFORT [GROUP...] */
+/* test_patterns EFFORT [GROUP...] */
 #include "support.h"
 
 #include <stdio.h>
 #include <string.h>
-
-enum { EXIT_SKIPPED = 77 };
 
 static const char *const efforts[] = {[EFFORT_CHECKED] = "checked",
                                       [EFFORT_QUICK] = "quick",

@@ -38,7 +38,13 @@ static void try_overwriting(ElementShape shape, TestIndices indices, size_t fano
                      .count = count,
                      .indices = indices_for_job(&indices),
                      .fanout = fanout};
+    static bool supplies_scratch;
+    supplies_scratch = !supplies_scratch;
+    Buffer scratch = buffer_new(supplies_scratch ? hd_scatter_scratch_bytes(&job) : 0, 1, 0);
+    if (scratch.count) job.scratch = (HdScratch){scratch.device, scratch.count};
     ASSERT_OK(hd_scatter(&job, NULL));
+    buffer_download(&scratch);
+    buffer_check(&scratch);
     expect_one_winner(&job, &out, &in, &indices);
     buffer_check(&out);
     buffer_check(&in);

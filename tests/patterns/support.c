@@ -37,12 +37,15 @@ void describe(const char *format, ...) {
     va_end(arguments);
 }
 
+const ElementShape element_shapes[ELEMENT_SHAPES] = {
+    {4, 4, EFFORT_CHECKED}, {12, 0, EFFORT_CHECKED}, {8, 0, EFFORT_QUICK}, {1, 1, EFFORT_FULL},
+    {2, 2, EFFORT_FULL},    {3, 0, EFFORT_FULL},     {4, 1, EFFORT_FULL},  {6, 0, EFFORT_FULL},
+    {16, 0, EFFORT_FULL},   {16, 8, EFFORT_FULL},    {48, 0, EFFORT_FULL}, {1204, 0, EFFORT_GPU},
+};
+
 uint64_t random_bits(void) {
     static uint64_t state;
-    uint64_t bits = state += 0x9E3779B97F4A7C15;
-    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
-    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
-    return bits ^ bits >> 31;
+    return next_random(&state);
 }
 
 bool type_is_float(HdType type) { return type == HD_F32 || type == HD_F64; }

@@ -2,6 +2,7 @@
  * plain loop what the host's copy of each array should become, and then compares the two. */
 #pragma once
 
+#include "../common.h"
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -23,7 +24,7 @@ typedef enum {
 } Effort;
 extern Effort effort;
 
-/* The effort at which a type is tried. */
+/* Whether this effort tries the type. */
 bool type_is_tried(HdType type);
 #define FOR_TYPES(type)                                                                            \
     for (HdType type = HD_I32; (type) <= HD_F64; (type)++)                                         \
@@ -87,3 +88,16 @@ int run_fold_tests(void);
 int run_sort_tests(void);
 int run_stream_tests(void);
 int run_huge_tests(void);
+
+/* An element's size, and how far from an aligned address its arrays start. */
+typedef struct {
+    size_t bytes, skew;
+    Effort effort;
+} ElementShape;
+
+enum { ELEMENT_SHAPES = 12 };
+extern const ElementShape element_shapes[ELEMENT_SHAPES];
+#define FOR_ELEMENT_SHAPES(shape)                                                                  \
+    for (const ElementShape *shape = element_shapes; (shape) < element_shapes + ELEMENT_SHAPES;    \
+         (shape)++)                                                                                \
+        if ((shape)->effort <= effort)

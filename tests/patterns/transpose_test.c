@@ -1,4 +1,4 @@
-#include "indices.h"
+#include "support.h"
 
 #include <string.h>
 

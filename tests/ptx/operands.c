@@ -1,4 +1,5 @@
 /* Edge and random operands. Changing them calls for a new recording. */
+#include "../common.h"
 #include "forms.h"
 
 #include <math.h>
@@ -23,14 +24,6 @@ double least_normal(PtxType type) {
 
 double flushed(PtxType type, double value) {
     return fabs(value) < least_normal(type) ? copysign(0, value) : value;
-}
-
-/* SplitMix64. */
-static uint64_t next_random(uint64_t *state) {
-    uint64_t z = *state += 0x9e3779b97f4a7c15;
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
-    z = (z ^ z >> 27) * 0x94d049bb133111eb;
-    return z ^ z >> 31;
 }
 
 double real_value(PtxType type, uint64_t bits) {

@@ -2,10 +2,12 @@
  * from the table. Any other needs one, or the test fails. */
 #include "forms.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* In a recipe, $M is the mnemonic, $S its state space, $T its type's size as .bN, $0 a value of
  * that type, $H its texture or surface, and $G that one's geometry and $C a place in it.
+ * $Z is a zero of its coordinates' type, and $B the address of a barrier in shared memory.
  * A thread has 16 bytes in each space, at $A; %x and %y are results if the recipe names them. */
 typedef struct {
     PtxOp op;
@@ -265,7 +267,8 @@ static void expand(Trial *trial, Text *text, const char *pattern) {
         case 'H': text_add(text, "%handle"); break;
         case 'G': text_add(text, shapes[geometry_of(form)]); break;
         case 'C': text_add(text, place_of(form)); break;
-        default: text_add(text, form->types[1] == TYPE_S32 ? "0" : "0.0"); break;
+        case 'Z': text_add(text, form->types[1] == TYPE_S32 ? "0" : "0.0"); break;
+        default: abort();
         }
     }
 }

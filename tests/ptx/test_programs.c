@@ -162,9 +162,9 @@ static void faults_end_the_launch(void **state) {
     (void)state;
     assert_int_equal(fault_of("", "setp.eq.u32 %p, %t, 69; @%p trap;"), CUDA_ERROR_LAUNCH_FAILED);
     assert_int_equal(fault_of("", "brkpt;"), CUDA_ERROR_LAUNCH_FAILED);
-    assert_int_not_equal(fault_of(".func f() { call f; }", "call f;"), CUDA_SUCCESS);
-    assert_int_not_equal(fault_of("", "mov.u64 %rd, 0; like: .callprototype _ (); call %rd, like;"),
-                         CUDA_SUCCESS);
+    assert_int_equal(fault_of(".func f() { call f; }", "call f;"), CUDA_ERROR_ILLEGAL_ADDRESS);
+    assert_int_equal(fault_of("", "mov.u64 %rd, 0; like: .callprototype _ (); call %rd, like;"),
+                     CUDA_ERROR_LAUNCH_FAILED);
     assert_int_equal(fault_of(".global .align 8 .b8 v[16];", "ld.global.v2.u32 {%r, %a}, [v + 4];"),
                      CUDA_ERROR_MISALIGNED_ADDRESS);
 }
@@ -175,11 +175,11 @@ static void kernels_past_a_limit_are_refused(void **state) {
     text_add(&chain, ".func f0() {}");
     for (int i = 1; i <= 1000; i++) text_printf(&chain, ".func f%d() { call f%d; }", i, i - 1);
     assert_int_equal(fault_of(text_string(&chain), "call f999;"), CUDA_SUCCESS);
-    assert_int_not_equal(fault_of(text_string(&chain), "call f1000;"), CUDA_SUCCESS);
+    assert_int_equal(fault_of(text_string(&chain), "call f1000;"), CUDA_ERROR_INVALID_PTX);
     text_free(&chain);
-    assert_int_not_equal(
+    assert_int_equal(
         fault_of(".func f() { .local .b8 a[300000]; }", ".local .b8 b[300000]; call f;"),
-        CUDA_SUCCESS);
+        CUDA_ERROR_INVALID_PTX);
 }
 
 int main(void) {

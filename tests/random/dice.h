@@ -1,7 +1,8 @@
-/* Seeded choices (SplitMix64), the same on every machine. C leaves the order of a call's arguments
+/* Seeded choices, the same on every machine. C leaves the order of a call's arguments
  * and of an operator's operands open, so an expression rolls in at most one of them. */
 #pragma once
 
+#include "../common.h"
 #include "base/vec.h"
 
 #include <stdint.h>
@@ -10,12 +11,7 @@ typedef struct {
     uint64_t state;
 } Dice;
 
-static inline uint64_t dice_bits(Dice *dice) {
-    uint64_t bits = dice->state += 0x9e3779b97f4a7c15;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return bits ^ bits >> 31;
-}
+static inline uint64_t dice_bits(Dice *dice) { return next_random(&dice->state); }
 
 /* In 0..count-1. */
 static inline int roll(Dice *dice, int count) {

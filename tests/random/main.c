@@ -1,4 +1,5 @@
 /* random-test: runs seeded random programs, and shrinks the kernels that fail. */
+#include "../common.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "suite.h"
@@ -16,8 +17,6 @@ static const char usage[] =
     "  --shrink       print the smallest failing kernel that leaving out statements gives\n"
     "  --unoptimised  turn off the optimiser in NVIDIA's driver, which has faults of its own\n"
     "  --seconds N    the time that one program may take; default 60\n";
-
-enum { EXIT_SKIPPED = 77 };
 
 /* These kernels are of no use later, and should not crowd the user's cache. */
 static char cache[] = "/tmp/heddle-random-XXXXXX";
@@ -53,7 +52,7 @@ static void charge(Progress *progress, const char *what) {
 
 static void run_seeds(const Options *options, Progress *progress, uint64_t last) {
     CUcontext context;
-    if (cuInit(0) == CUDA_ERROR_NO_DEVICE) errx(EXIT_SKIPPED, "skipped: there is no device");
+    if (cuInit(0) == CUDA_ERROR_NO_DEVICE) errx(status_without_device(), "there is no device");
     CHECK(cuDevicePrimaryCtxRetain(&context, 0));
     CHECK(cuCtxSetCurrent(context));
     for (; progress->seed <= last; progress->seed++) {

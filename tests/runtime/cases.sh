@@ -28,15 +28,20 @@ case_headers() {
 case_symbols() {
     for flag in -UCUDA_API_PER_THREAD_DEFAULT_STREAM -DCUDA_API_PER_THREAD_DEFAULT_STREAM; do
         [ "$(declared cudaGL.h $flag | wc -l)" -gt 200 ]
+        [ "$(declared cuda_gl_interop.h $flag | wc -l)" -gt 200 ]
         same "" "$(comm -23 <(declared cudaGL.h $flag) <(exports "$lib64/libcuda.so.1"))"
         same "" "$(comm -23 <(declared cuda_gl_interop.h $flag) <(exports "$lib64/libcudart.so.13"))"
     done
     # Every shim finds its target, libheddle shadows nothing, and it needs only the C library.
-    same "" "$(ldd -r "$lib64/libcuda.so.1" "$lib64/libcudart.so.13" 2>&1 | grep undefined)"
-    same "" "$(exports "$build/lib/libheddle.so.0" | grep -Ev '^(heddle|hd)_')"
-    same "" "$(readelf -d "$build/lib/libheddle.so.0" | grep NEEDED | grep -Ev 'lib[cm]\.so|ld-linux')"
+    local bindings names dynamic
+    bindings=$(ldd -r "$lib64/libcuda.so.1" "$lib64/libcudart.so.13" 2>&1)
+    names=$(exports "$build/lib/libheddle.so.0")
+    dynamic=$(readelf -d "$build/lib/libheddle.so.0")
+    same "" "$(grep undefined <<<"$bindings")"
+    same "" "$(grep -Ev '^(heddle|hd)_' <<<"$names")"
+    same "" "$(grep NEEDED <<<"$dynamic" | grep -Ev 'lib[cm]\.so|ld-linux')"
     # The room for that kind of thread-local data may be used up by the time of a dlopen.
-    same "" "$(readelf -d "$build/lib/libheddle.so.0" | grep STATIC_TLS)"
+    same "" "$(grep STATIC_TLS <<<"$dynamic")"
 }
 
 case_device_choice() {

@@ -1,5 +1,6 @@
-// Small runs to trace; the argument chooses one. Work is held and released through flags and
-// host functions, so that the shape of a timeline does not depend on the machine's speed.
+// Small runs to trace; the argument chooses one. Work is held and released through flags, so that
+// the shape of a timeline does not depend on the machine's speed.
+#include <atomic>
 #include <chrono>
 #include <csignal>
 #include <cstring>
@@ -11,11 +12,18 @@ template <class T> __global__ void fill(T *values, T value) { values[threadIdx.x
 } // namespace scene
 
 __global__ void gate(volatile int *open) {
+    open[1] = 1; // it has started
     while (!*open) {
     }
 }
 
-static void pause(void *) { std::this_thread::sleep_for(std::chrono::milliseconds(100)); }
+static std::atomic<bool> may_end;
+
+// Its last stretch is long enough to be a loss for whatever waits for it.
+static void pause(void *) {
+    while (!may_end) std::this_thread::yield();
+    std::this_thread::sleep_for(std::chrono::milliseconds(300));
+}
 
 static cudaStream_t first, second;
 static int *device, *pinned;
@@ -36,19 +44,23 @@ static void details() {
 
 static void overlap() {
     gate<<<1, 1, 0, first>>>(pinned);
+    while (!((volatile int *)pinned)[1]) std::this_thread::yield();
+    may_end = true;
     cudaLaunchHostFunc(second, pause, nullptr);
     cudaStreamSynchronize(second);
     *pinned = 1;
 }
 
-static void defaultStream() {
+static void default_stream() {
     cudaLaunchHostFunc(first, pause, nullptr);
     scene::fill<<<1, 1>>>(device, 1); // in the default stream
     scene::fill<<<1, 1, 0, second>>>(device + 1, 1);
+    may_end = true;
 }
 
 static void synchronising() {
     cudaLaunchHostFunc(first, pause, nullptr);
+    may_end = true;
     cudaDeviceSynchronize(); // between the streams
     scene::fill<<<1, 1, 0, second>>>(device, 1);
 }
@@ -83,14 +95,14 @@ static void many() {
 int main(int, char **argv) {
     cudaMalloc(&device, 4096);
     cudaMallocHost(&pinned, 4096);
-    *pinned = 0;
+    pinned[0] = pinned[1] = 0;
     cudaStreamCreate(&first);
     cudaStreamCreate(&second);
 #define SCENE(name)                                                                                \
     if (strcmp(argv[1], #name) == 0) name()
     SCENE(details);
     SCENE(overlap);
-    SCENE(defaultStream);
+    SCENE(default_stream);
     SCENE(synchronising);
     SCENE(graph);
     SCENE(killed);

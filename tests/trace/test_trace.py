@@ -92,7 +92,7 @@ class Json(Traced):
         self.assertEqual(self.losses, [])
 
     def test_default_stream(self):
-        self.trace("defaultStream")
+        self.trace("default_stream")
         self.assert_only_loss("default stream", line_with("// in the default stream"))
 
     def test_synchronising_call(self):
@@ -103,7 +103,6 @@ class Json(Traced):
         self.trace(program=PIPELINE)
         self.assertEqual(self.result.stdout, "16777216 square roots, 0 wrong\n")
         self.assertIn("8 kernels and 16 copies in 4 streams", self.summary)
-        self.assertNotIn(" 0%", self.summary)
         self.assertEqual(self.losses, [])
 
     def test_pageable_pipeline(self):

@@ -155,6 +155,10 @@ typedef struct CUaccessPolicyWindow_st {
     CUaccessProperty hitProp, missProp;
 } CUaccessPolicyWindow;
 
+typedef struct CUlaunchMemSyncDomainMap_st {
+    unsigned char default_, remote;
+} CUlaunchMemSyncDomainMap;
+
 typedef union CUlaunchAttributeValue_union {
     char pad[64];
     CUaccessPolicyWindow accessPolicyWindow;
@@ -162,11 +166,20 @@ typedef union CUlaunchAttributeValue_union {
     CUsynchronizationPolicy syncPolicy;
     struct {
         unsigned int x, y, z;
-    } clusterDim;
+    } clusterDim, preferredClusterDim;
     CUclusterSchedulingPolicy clusterSchedulingPolicyPreference;
     int programmaticStreamSerializationAllowed;
     int priority;
     CUlaunchMemSyncDomain memSyncDomain;
+    CUlaunchMemSyncDomainMap memSyncDomainMap;
+    struct {
+        CUevent event;
+        int flags, triggerAtBlockStart;
+    } programmaticEvent;
+    struct {
+        CUevent event;
+        int flags;
+    } launchCompletionEvent;
     unsigned int sharedMemCarveout;
 } CUlaunchAttributeValue;
 

@@ -133,7 +133,7 @@ template <typename T> struct Texture {
     }
 };
 
-template <typename T> void checkAll(const char *name, float4 *buffer) {
+template <typename T> void check_all(const char *name, float4 *buffer) {
     int cases = 0;
     for (int shape = LINE; shape <= LEVELS; ++shape) {
         for (int variant = shape == LEVELS ? 8 : 0; variant < 16; ++variant, ++cases) {
@@ -153,8 +153,8 @@ template <typename T> void checkAll(const char *name, float4 *buffer) {
 int main() {
     float4 *buffer;
     cudaMallocHost(&buffer, 2 * SAMPLES * sizeof *buffer);
-    checkAll<float>("float", buffer);
-    checkAll<__half>("half", buffer);
-    checkAll<unsigned char>("unsigned char", buffer);
-    checkAll<short>("short", buffer);
+    check_all<float>("float", buffer);
+    check_all<__half>("half", buffer);
+    check_all<unsigned char>("unsigned char", buffer);
+    check_all<short>("short", buffer);
 }

@@ -14,7 +14,7 @@ template <typename Body> void show(const char *label, int count, Body body) {
     cudaFreeHost(out);
 }
 
-template <typename T> cudaResourceDesc arrayOf(T *texels, cudaExtent size, unsigned flags = 0) {
+template <typename T> cudaResourceDesc array_of(T *texels, cudaExtent size, unsigned flags = 0) {
     cudaResourceDesc resource = {};
     cudaChannelFormatDesc format = cudaCreateChannelDesc<T>();
     cudaMalloc3DArray(&resource.res.array.array, &format, size, flags);
@@ -27,7 +27,7 @@ template <typename T> cudaResourceDesc arrayOf(T *texels, cudaExtent size, unsig
     return resource;
 }
 
-static cudaTextureObject_t textureOf(cudaResourceDesc resource, cudaTextureFilterMode filter = cudaFilterModePoint) {
+static cudaTextureObject_t texture_of(cudaResourceDesc resource, cudaTextureFilterMode filter = cudaFilterModePoint) {
     cudaTextureDesc sampler = {{cudaAddressModeClamp, cudaAddressModeClamp}, filter};
     cudaTextureObject_t texture = 0;
     cudaCreateTextureObject(&texture, &resource, &sampler, nullptr);
@@ -40,25 +40,25 @@ int main() {
     cudaMemcpy(device, bytes, sizeof bytes, cudaMemcpyHostToDevice);
     cudaResourceDesc memory = {cudaResourceTypeLinear};
     memory.res.linear = {device, cudaCreateChannelDesc<signed char>(), sizeof bytes};
-    cudaTextureObject_t buffer = textureOf(memory);
+    cudaTextureObject_t buffer = texture_of(memory);
     show("a buffer and beyond", 5, [=] __device__(int i) { return float(tex1Dfetch<signed char>(buffer, i - 1)); });
 
     float ends[] = {0, 256}, faces[24];
-    cudaTextureObject_t ramp = textureOf(arrayOf(ends, {2, 1, 0}), cudaFilterModeLinear);
+    cudaTextureObject_t ramp = texture_of(array_of(ends, {2, 1, 0}), cudaFilterModeLinear);
     show("256 steps between two texels", 4, [=] __device__(int i) { return tex2D<float>(ramp, 0.5f + i / 3.0f, 0.5f); });
 
     for (int i = 0; i < 24; ++i) faces[i] = i / 4 * 10 + i % 4;
-    cudaTextureObject_t cube = textureOf(arrayOf(faces, {2, 2, 6}, cudaArrayCubemap));
+    cudaTextureObject_t cube = texture_of(array_of(faces, {2, 2, 6}, cudaArrayCubemap));
     show("a corner of each face", 6, [=] __device__(int face) {
         float at[3] = {1, 1, 1};
         at[face / 2] = face % 2 ? -2 : 2;
         return texCubemap<float>(cube, at[0], at[1], at[2]);
     });
-    cudaTextureObject_t other = textureOf(arrayOf(faces + 4, {2, 2, 0}));
+    cudaTextureObject_t other = texture_of(array_of(faces + 4, {2, 2, 0}));
     show("a texture for each lane", 4, [=] __device__(int i) { return tex2D<float>(i % 2 ? ramp : other, i + 0.5f, 0.5f); });
 
     int words[] = {1, 2, 3, 4, 5, 6};
-    cudaResourceDesc array = arrayOf(words, {3, 2, 0}, cudaArraySurfaceLoadStore);
+    cudaResourceDesc array = array_of(words, {3, 2, 0}, cudaArraySurfaceLoadStore);
     cudaSurfaceObject_t surface;
     cudaCreateSurfaceObject(&surface, &array);
     show("written", 1, [=] __device__(int) {

@@ -12,8 +12,6 @@
         if ((call) != HD_OK) fail_msg("%s", hd_mpi_last_error());                                  \
     } while (0)
 
-enum { EXIT_SKIPPED = 77 };
-
 typedef enum { SPLIT_UNEVEN, SPLIT_WITH_EMPTY_RANKS, SPLIT_CYCLIC, SPLITS } Split;
 
 static int rank, ranks;
@@ -228,7 +226,7 @@ int main(int count, char **words) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 
-    int devices = 0, device = -1, status = EXIT_SKIPPED;
+    int devices = 0, device = -1, status = status_without_device();
     if (cudaGetDeviceCount(&devices) == cudaSuccess) {
         ASSERT_ALL_OK(hd_mpi_choose_device(MPI_COMM_WORLD));
         ASSERT_CUDA(cudaGetDevice(&device));

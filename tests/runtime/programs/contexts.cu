@@ -1,7 +1,6 @@
 // The runtime works in whatever context the driver API has made current.
 #include "show.h"
 
-#include <cuda.h>
 #include <thread>
 
 __device__ int visits;

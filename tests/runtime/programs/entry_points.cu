@@ -1,8 +1,6 @@
 // cuGetProcAddress gives the form that an entry point had in the version of CUDA that is asked for.
 #include "show.h"
 
-#include <cuda.h>
-
 static void *found;
 
 static int find(const char *name, int version, cuuint64_t flags = 0) {

@@ -25,7 +25,8 @@ int main() {
                            "outside a surface", "free of cudaMalloc's memory"};
     for (int how = 0; how < 5; how++) {
         if (fork()) {
-            wait(nullptr);
+            int status;
+            if (wait(&status) < 0 || status) return 1;
             continue;
         }
         int *out;

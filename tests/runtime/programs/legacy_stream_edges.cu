@@ -1,9 +1,6 @@
 // Which calls in a blocking stream make it wait for the legacy stream, and which the other way.
+#include "await.h"
 #include "show.h"
-
-__global__ void await(volatile int *flag) {
-    for (long long start = clock64(); !*flag && clock64() - start < 4000000000;) continue;
-}
 
 static volatile int *flag;
 static cudaStream_t blocking, other;

@@ -1,7 +1,6 @@
 // Built with --default-stream per-thread: stream 0 is each host thread's own.
 #include "show.h"
 
-#include <cuda.h>
 #include <thread>
 
 __global__ void gate(volatile int *open) {

@@ -1,8 +1,6 @@
 // What CUDA 13 removed and books still teach. nvcc 13 cannot build this program.
 #include "show.h"
 
-#include <cuda.h>
-
 __constant__ int step;
 __global__ void advance(int *cell) { *cell += step; }
 

@@ -1,12 +1,10 @@
 // Two processes share device memory and an event.
+#include "await.h"
 #include "show.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
 
-__global__ void await(volatile int *flag) {
-    for (long long start = clock64(); !*flag && clock64() - start < 8000000000;) continue;
-}
 __global__ void append(int *number, int digit) { *number = *number * 10 + digit; }
 
 struct Handles {
@@ -83,7 +81,8 @@ static void owner() {
     tell(1, &handles, sizeof handles);
     hear(0);
     *flag = 1;
-    wait(nullptr);
+    int status;
+    if (wait(&status) < 0 || status) puts("the guest failed");
     SHOW(cudaEventSynchronize(event));
     SHOW(value_of(neighbour));
     SHOW(value_of(small));

@@ -1,9 +1,6 @@
 // The edges of streams, events and host functions.
+#include "await.h"
 #include "show.h"
-
-__global__ void await(volatile int *flag) {
-    for (long long start = clock64(); !*flag && clock64() - start < 1000000000;) {}
-}
 
 static int *d;
 static cudaStream_t other;
@@ -97,13 +94,16 @@ static void events() {
     SHOW(time < 0);
 }
 
-// For each call, whether a kernel in another stream is still running when it returns.
-#define WAITS(stream_flags, ...)                                                                   \
+// For each call, whether a kernel in another stream is still running when it returns. The kernel
+// gives up soon only where the call should wait for it.
+#define WAITS(...) BESIDE_KERNEL(100000000, __VA_ARGS__)
+#define RETURNS(...) BESIDE_KERNEL(LONG_PATIENCE, __VA_ARGS__)
+#define BESIDE_KERNEL(patience, stream_flags, ...)                                                 \
     do {                                                                                           \
         cudaStream_t busy;                                                                         \
         cudaStreamCreateWithFlags(&busy, stream_flags);                                            \
         *flag = 0;                                                                                 \
-        await_briefly<<<1, 1, 0, busy>>>(flag);                                                    \
+        await<<<1, 1, 0, busy>>>(flag, patience);                                                  \
         __VA_ARGS__;                                                                               \
         printf("%s: %s\n", #__VA_ARGS__, cudaStreamQuery(busy) ? "returns" : "waits");             \
         *flag = 1;                                                                                 \
@@ -111,9 +111,6 @@ static void events() {
     } while (0)
 
 __device__ int variable;
-__global__ void await_briefly(volatile int *flag) {
-    for (long long start = clock64(); !*flag && clock64() - start < 100000000;) {}
-}
 
 static void waiting() {
     static char host[1 << 16], more[4096];
@@ -126,23 +123,23 @@ static void waiting() {
     cudaMemset(device, 0, 4), cudaMemcpyToSymbol(variable, host, 4);
     WAITS(0, cudaMemcpy(device, host, 4, cudaMemcpyHostToDevice));
     WAITS(0, cudaMemcpy(host, more, 4, cudaMemcpyHostToHost));
-    WAITS(0, cudaMemcpy(host, device, 0, cudaMemcpyDeviceToHost));
+    RETURNS(0, cudaMemcpy(host, device, 0, cudaMemcpyDeviceToHost));
     WAITS(0, cudaMemcpy(managed, device, 4, cudaMemcpyDeviceToDevice));
     WAITS(0, cudaMemcpyAsync(pinned, pinned + 8, 4, cudaMemcpyHostToHost, busy));
     WAITS(0, cudaMemcpyAsync(host, more, 4, cudaMemcpyHostToHost, busy));
-    WAITS(0, cudaMemcpyAsync(managed, host, 4, cudaMemcpyDefault, busy));
-    WAITS(0, cudaMemcpyToSymbol(variable, device, 4, 0, cudaMemcpyDeviceToDevice));
+    RETURNS(0, cudaMemcpyAsync(managed, host, 4, cudaMemcpyDefault, busy));
+    RETURNS(0, cudaMemcpyToSymbol(variable, device, 4, 0, cudaMemcpyDeviceToDevice));
     WAITS(0, cudaMemset(managed, 0, 4));
     WAITS(0, cudaMemset(pinned, 0, 4));
-    WAITS(0, cudaFree(nullptr));
-    WAITS(1, cudaHostRegister(more, sizeof more, 0));
+    RETURNS(0, cudaFree(nullptr));
+    RETURNS(1, cudaHostRegister(more, sizeof more, 0));
     WAITS(1, cudaHostUnregister(more));
-    WAITS(1, cudaMallocArray(&array, &format, 16, 16));
+    RETURNS(1, cudaMallocArray(&array, &format, 16, 16));
     WAITS(1, cudaFreeArray(array));
-    WAITS(1, cudaFree(pooled));
+    RETURNS(1, cudaFree(pooled));
     WAITS(1, cudaFree(managed));
     WAITS(1, cudaDeviceSetLimit(cudaLimitStackSize, 2048));
-    WAITS(1, cudaDeviceSetCacheConfig(cudaFuncCachePreferL1));
+    RETURNS(1, cudaDeviceSetCacheConfig(cudaFuncCachePreferL1));
 }
 
 int main() {

@@ -1,25 +1,19 @@
 // Kernels that wait for other blocks, for copies, and for the host.
+#include "await.h"
 #include "show.h"
 
 #include <thread>
 #include <unistd.h>
 
-// So that a mistake cannot keep a GPU for ever.
-__device__ bool await(volatile int *word, int least) {
-    for (long long start = clock64(); *word < least;)
-        if (clock64() - start > 60000000000) return false;
-    return true;
-}
-
 __global__ void meet(int *arrived, int *met, int rounds) {
     for (int round = 1; round <= rounds; round++) {
         __syncthreads();
-        if (threadIdx.x == 0) atomicAdd(arrived, 1), atomicAdd(met, await(arrived, round * gridDim.x));
+        if (threadIdx.x == 0) atomicAdd(arrived, 1), atomicAdd(met, reaches(arrived, round * gridDim.x));
     }
 }
 
 __global__ void pass_when_open(int *gate, int *passed) {
-    if (threadIdx.x == 0) atomicAdd(passed, await(gate, 1));
+    if (threadIdx.x == 0) atomicAdd(passed, reaches(gate, 1));
 }
 
 __global__ void open_gate(int *gate) { *gate = 1; }
