@@ -125,7 +125,7 @@ bool link_program(Build *build, const Words *objects, const char *output) {
     if (options->shared) WORDS_ADD(&command, "-shared");
     for (size_t i = 0; i < options->library_path.count; i++)
         WORDS_ADD(&command, format("-L%s", options->library_path.items[i]));
-    WORDS_ADD(&command, link_library_flag());
+    WORDS_ADD(&command, link_library_flag(), format("-L%s", link_library_folder()));
     /* First, since it stands in for functions of libc. */
     if (options->check) WORDS_ADD(&command, "-Wl,--no-as-needed", "-l" CHECK_LIBRARY);
     add_inputs(&command, options, objects);

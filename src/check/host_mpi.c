@@ -11,8 +11,16 @@ int MPI_Type_get_extent(Handle type, intptr_t *start, intptr_t *extent);
 int MPI_Comm_rank(Handle group, int *rank);
 int MPI_Comm_size(Handle group, int *size);
 
+/* What a persistent request does each time it is started. */
+typedef struct {
+    CheckAction action;
+    const void *buffer;
+    size_t bytes;
+} Transfer;
+
 typedef struct {
     const void *code; /* that made the call */
+    Transfer *later;  /* receives the access, instead of its being made */
     bool is_in_background;
     Facts *end; /* what waiting for such a call brings */
 } Call;
@@ -43,7 +51,9 @@ static void touch_at(Call *call, CheckAction action, const char *buffer, long fi
         return;
     buffer += start + first * extent;
     size_t bytes = extent == size ? (size_t)(count * size) : size != 0;
-    if (call->is_in_background)
+    if (call->later)
+        *call->later = (Transfer){action, buffer, bytes};
+    else if (call->is_in_background)
         host_access_in_background(call->code, buffer, bytes, action, &call->end);
     else
         host_access(call->code, buffer, bytes, action);
@@ -66,10 +76,22 @@ static void touch_parts(Call *call, CheckAction action, const void *buffer, cons
         touch_at(call, action, buffer, firsts[rank], counts[rank], type);
 }
 
+/* Every rank's share goes out, and this one's comes back. */
+static void touch_shares(Call *call, const void *in, const void *out, const int *counts,
+                         Handle type, Handle group) {
+    long total = 0;
+    int own = 0;
+    if (!counts || REAL(MPI_Comm_rank)(group, &own)) return;
+    for (long rank = ranks_in(group); rank--;) total += counts[rank];
+    touch_at(call, CHECK_READ, in, 0, total, type);
+    touch_at(call, CHECK_WRITE, out, 0, counts[own], type);
+}
+
 /* ---- Requests ---- */
 
 static Lock requests_lock;
 static Map open_requests; /* the ends of their calls, by handle; guarded by the lock */
+static Map transfers;     /* of persistent requests; likewise */
 
 static uint64_t request_at(const void *requests, int index) {
     size_t size = is_open_mpi() ? sizeof(void *) : sizeof(int);
@@ -100,11 +122,31 @@ static void close_requests(uint64_t *handles, const void *requests, int count) {
         if (handles[i] == request_at(requests, i)) continue;
         lock(&requests_lock);
         Facts *end = map_remove(&open_requests, handles[i]);
+        free(map_remove(&transfers, handles[i]));
         unlock(&requests_lock);
         host_acquire(end);
         facts_drop(end);
     }
     free(handles);
+}
+
+static void keep_transfer(const void *request, Transfer transfer) {
+    Transfer *kept = NEW_ARRAY(Transfer, 1);
+    *kept = transfer;
+    lock(&requests_lock);
+    free(map_get(&transfers, request_at(request, 0)));
+    need_memory(map_put(&transfers, request_at(request, 0), kept));
+    unlock(&requests_lock);
+}
+
+static void start_transfers(const void *code, const void *requests, int count) {
+    for (int i = 0; requests && i < count; i++) {
+        lock(&requests_lock);
+        const Transfer *kept = map_get(&transfers, request_at(requests, i));
+        Transfer transfer = kept ? *kept : (Transfer){0};
+        unlock(&requests_lock);
+        if (transfer.bytes) host_access(code, transfer.buffer, transfer.bytes, transfer.action);
+    }
 }
 
 #define DEFINE(name, parameters)                                                                   \
@@ -148,6 +190,16 @@ COMPLETES(Testsome, n, (int n, void *requests, void *a, void *b, void *c), (n, r
         return result;                                                                             \
     }
 
+#define PERSISTENT(name, parameters, arguments, effects)                                           \
+    DEFINE(name, (UNWRAP parameters, void *request)) {                                             \
+        Transfer transfer = {0};                                                                   \
+        Call call = {.later = &transfer};                                                          \
+        effects;                                                                                   \
+        int result = REAL(MPI_##name)(UNWRAP arguments, request);                                  \
+        if (!result) keep_transfer(request, transfer);                                             \
+        return result;                                                                             \
+    }
+
 #define BOTH_FORMS(name, immediate_name, ...)                                                      \
     BLOCKING(name, __VA_ARGS__) IMMEDIATE(immediate_name, __VA_ARGS__)
 
@@ -175,6 +227,8 @@ COMPLETES(Testsome, n, (int n, void *requests, void *a, void *b, void *c), (n, r
 #define FOLD_ in, out, count, in_type, operation
 #define PEER int rank, int tag, Handle group
 #define PEER_ rank, tag, group
+#define TARGET int rank, intptr_t place, int target_count, Handle target_type
+#define TARGET_ rank, place, target_count, target_type
 #define ROOT int root, Handle group
 #define ROOT_ root, group
 
@@ -189,12 +243,31 @@ BLOCKING(Sendrecv, (IN, int to, int to_tag, OUT, PEER, void *status),
 BLOCKING(Sendrecv_replace, (OUT, int to, int to_tag, PEER, void *status),
          (OUT_, to, to_tag, PEER_, status), GETS_FROM(rank))
 
+PERSISTENT(Send_init, (IN, PEER), (IN_, PEER_), SENDS_TO(rank))
+PERSISTENT(Ssend_init, (IN, PEER), (IN_, PEER_), SENDS_TO(rank))
+PERSISTENT(Bsend_init, (IN, PEER), (IN_, PEER_), SENDS_TO(rank))
+PERSISTENT(Rsend_init, (IN, PEER), (IN_, PEER_), SENDS_TO(rank))
+PERSISTENT(Recv_init, (OUT, PEER), (OUT_, PEER_), GETS_FROM(rank))
+BLOCKING(Start, (void *requests), (requests), start_transfers(call.code, requests, 1))
+BLOCKING(Startall, (int n, void *requests), (n, requests), start_transfers(call.code, requests, n))
+
+BLOCKING(Put, (IN, TARGET, Handle window), (IN_, TARGET_, window), SENDS_TO(rank))
+BLOCKING(Get, (OUT, TARGET, Handle window), (OUT_, TARGET_, window), GETS_FROM(rank))
+BLOCKING(Accumulate, (IN, TARGET, Handle operation, Handle window),
+         (IN_, TARGET_, operation, window), SENDS_TO(rank))
+
 BOTH_FORMS(Bcast, Ibcast, (IN, ROOT), (IN_, ROOT_),
            touch_at(&call, AT_ROOT ? CHECK_READ : CHECK_WRITE, in, 0, in_count, in_type))
 BOTH_FORMS(Reduce, Ireduce, (FOLD, ROOT), (FOLD_, ROOT_), FOLDS(AT_ROOT))
 BOTH_FORMS(Allreduce, Iallreduce, (FOLD, Handle group), (FOLD_, group), FOLDS(true))
 BOTH_FORMS(Scan, Iscan, (FOLD, Handle group), (FOLD_, group), FOLDS(true))
 BOTH_FORMS(Exscan, Iexscan, (FOLD, Handle group), (FOLD_, group), FOLDS(!is_root(0, group)))
+BOTH_FORMS(Reduce_scatter_block, Ireduce_scatter_block, (FOLD, Handle group), (FOLD_, group),
+           SENDS(count * RANKS); touch_at(&call, CHECK_WRITE, out, 0, count, in_type))
+BOTH_FORMS(Reduce_scatter, Ireduce_scatter,
+           (void *in, void *out, int *counts, Handle type, Handle operation, Handle group),
+           (in, out, counts, type, operation, group),
+           touch_shares(&call, in, out, counts, type, group))
 BOTH_FORMS(Gather, Igather, (IN, OUT, ROOT), (IN_, OUT_, ROOT_),
            SENDS(in_count); if (AT_ROOT) GETS(out_count * RANKS))
 BOTH_FORMS(Gatherv, Igatherv, (IN, OUT_PARTS, ROOT), (IN_, OUT_PARTS_, ROOT_),

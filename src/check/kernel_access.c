@@ -225,9 +225,8 @@ static uint32_t access_elsewhere(CheckBlock *block, Place *place, unsigned warp,
 
 static void check_territory(CheckBlock *block, const Place *place, unsigned thread,
                             uint64_t offset) {
-    const KernelBlock *abi = block->abi;
-    uint64_t device = (place->base - abi->territories.start) >> abi->territories.bits;
-    if (device < 64 && abi->closed_devices >> device & 1)
+    int device = closed_device_at(block->abi, place->base);
+    if (device >= 0)
         report_no_peer_access(place->area, offset, (unsigned)device,
                               party_now(block, thread, place->sites[false]));
 }

@@ -27,15 +27,24 @@ CUresult device_of_location(CUmemLocation location, Device **device) {
     return CUDA_SUCCESS;
 }
 
-CUresult device_grant(const Device *owner, const CUmemAccessDesc *access, size_t entries) {
+CUresult device_grant(const Device *owner, const CUmemAccessDesc *access, size_t entries,
+                      DeviceSet *open_to) {
     REQUIRE(access);
     for (size_t i = 0; i < entries; i++) {
         Device *device;
         TRY(device_of_location(access[i].location, &device));
-        if (access[i].flags != CU_MEM_ACCESS_FLAGS_PROT_NONE)
-            device->granted_peers |= 1u << owner->ordinal;
+        int change = (access[i].flags != CU_MEM_ACCESS_FLAGS_PROT_NONE) -
+                     (int)(*open_to >> device->ordinal & 1);
+        if (change) *open_to ^= 1u << device->ordinal;
+        device->open_pools[owner->ordinal] += change;
     }
     return CUDA_SUCCESS;
+}
+
+DeviceSet device_pool_peers(const Device *device) {
+    DeviceSet peers = 0;
+    for (int i = 0; i < count; i++) peers |= (DeviceSet)(device->open_pools[i] != 0) << i;
+    return peers;
 }
 
 Heap *device_host_heap(void) { return &host_heap; }
@@ -72,13 +81,15 @@ static void open_devices(void) {
     /* Under `ulimit -v` the window is small, and guards and gaps take some of it. */
     if (usable > window_size() / 2) usable = window_size() / 2;
     host_heap = (Heap){.kind = WINDOW_MIRRORED, .capacity = usable};
+    size_t share = usable / present, territory = (size_t)1 << window_territories.bits;
+    if (count > 1 && share > territory / 8 * 7) share = territory / 8 * 7;
     const char *blocking = getenv("CUDA_LAUNCH_BLOCKING");
     for (int i = 0; i < count; i++) {
         devices[i].ordinal = i;
         devices[i].launches_block = blocking && strtol(blocking, NULL, 10) == 1;
         devices[i].total_bytes = total / present;
         devices[i].heap =
-            (Heap){.kind = WINDOW_DEVICE, .device = i, .capacity = usable / present & -HEAP_PAGE};
+            (Heap){.kind = WINDOW_DEVICE, .device = i, .capacity = share & -HEAP_PAGE};
     }
 }
 

@@ -1,6 +1,7 @@
 /* The CPU's devices. They share the engine's workers, and split the machine's memory. */
 #pragma once
 
+#include "base/settings.h"
 #include "driver/heap.h"
 #include "driver/object.h"
 #include "engine/engine.h"
@@ -26,8 +27,8 @@ typedef struct {
     size_t total_bytes;
     bool launches_block; /* CUDA_LAUNCH_BLOCKING */
     Heap heap;
-    DeviceSet granted_peers;              /* that opened a pool to this one */
-    size_t graph_bytes, most_graph_bytes; /* what a GPU would have reserved for graphs */
+    unsigned open_pools[SETTINGS_MAX_DEVICES]; /* how many of each device's it may use */
+    size_t graph_bytes, most_graph_bytes;      /* what a GPU would have reserved for graphs */
     uint64_t observations;     /* waits and queries so far, at which pools give memory back */
     Pool *default_pool, *pool; /* NULL until first used */
 
@@ -42,8 +43,11 @@ CUresult device_of_location(CUmemLocation location, Device **device);
 /* For an attribute that is the same on every device. */
 size_t device_limit(CUdevice_attribute attribute);
 
-/* Lets other devices use the memory of this one. */
-CUresult device_grant(const Device *owner, const CUmemAccessDesc *access, size_t count);
+/* Changes which devices may use one pool of `owner`, and with it the rest of its memory. */
+CUresult device_grant(const Device *owner, const CUmemAccessDesc *access, size_t count,
+                      DeviceSet *open_to);
+/* The devices that have opened a pool to this one. */
+DeviceSet device_pool_peers(const Device *device);
 /* For pinned and managed memory, which all devices share. */
 Heap *device_host_heap(void);
 

@@ -57,7 +57,7 @@ static CUresult make_allocation(CUDA_MEM_ALLOC_NODE_PARAMS *params, Allocation *
     REQUIRE(params->bytesize);
     TRY(device_of_location(params->poolProps.location, &device));
     if (params->accessDescCount)
-        TRY(device_grant(device, params->accessDescs, params->accessDescCount));
+        TRY(device_grant(device, params->accessDescs, params->accessDescCount, &(DeviceSet){0}));
     TRY(allocation_create_for_graph(device, params->bytesize, allocation));
     params->dptr = (*allocation)->address;
     return CUDA_SUCCESS;

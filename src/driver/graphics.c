@@ -147,6 +147,17 @@ static CUresult add_resource(CUgraphicsResource *handle, GlImage image, unsigned
     return result ?: CUDA_ERROR_OUT_OF_MEMORY;
 }
 
+/* Every device can share with any context, and the first stands for them. */
+CUresult cpu_cuGLGetDevices(unsigned *count, CUdevice *devices, unsigned room,
+                            CUGLDeviceList list) {
+    REQUIRE(count && (devices || !room) && list >= CU_GL_DEVICE_LIST_ALL &&
+            list <= CU_GL_DEVICE_LIST_NEXT_FRAME);
+    if (!gl_has_context()) return CUDA_ERROR_INVALID_GRAPHICS_CONTEXT;
+    *count = 1;
+    if (room) *devices = 0;
+    return CUDA_SUCCESS;
+}
+
 CUresult cpu_cuGraphicsGLRegisterBuffer(CUgraphicsResource *handle, unsigned buffer,
                                         unsigned flags) {
     return add_resource(handle, (GlImage){.name = buffer}, flags);

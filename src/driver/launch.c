@@ -132,7 +132,7 @@ CUresult launch_prepare(const Operation *operation, Context *context, Command **
         .dynamic_shared_bytes = kernel->sharedMemBytes,
         .closed_devices =
             ((1u << device_count()) - 1) &
-            ~(context->peers | context->device->granted_peers | 1u << context->device->ordinal),
+            ~(context->peers | device_pool_peers(context->device) | 1u << context->device->ordinal),
         .param_bytes = function->ptx->param_bytes,
         .symbols = function->module->addresses,
         .done = end_kernel,

@@ -55,6 +55,8 @@ static ProcedureFinder *current_finder(void) {
     return finder;
 }
 
+bool gl_has_context(void) { return current_finder() != NULL; }
+
 static CUresult open_gl(Gl *gl) {
     ProcedureFinder *find = current_finder();
     if (!find) return CUDA_ERROR_INVALID_GRAPHICS_CONTEXT;
@@ -233,6 +235,23 @@ static void move_texels(const Bound *bound, void *memory, bool to_gl) {
                                 memory);
 }
 
+/* The compatibility profile may scale, shift and look up every texel that it moves. */
+static void move_texels_unchanged(const Bound *bound, void *memory, bool to_gl) {
+    enum { PIXEL_MODE_BIT = 0x20, MAP_COLOR = 0xD10 };
+    static const GLenum scales[] = {0xD14, 0xD18, 0xD1A, 0xD1C}; /* each followed by its bias */
+    if (!(setting(&bound->gl, GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_COMPATIBILITY_PROFILE_BIT)) {
+        move_texels(bound, memory, to_gl);
+        return;
+    }
+    ProcedureFinder *find = current_finder();
+    void (*set)(GLenum, GLfloat) = (void (*)(GLenum, GLfloat))find("glPixelTransferf");
+    ((void (*)(GLbitfield))find("glPushAttrib"))(PIXEL_MODE_BIT);
+    set(MAP_COLOR, 0);
+    for (size_t i = 0; i < COUNT_OF(scales); i++) set(scales[i], 1), set(scales[i] + 1, 0);
+    move_texels(bound, memory, to_gl);
+    ((void (*)(void))find("glPopAttrib"))();
+}
+
 CUresult gl_image_transfer(GlImage image, void *memory, bool to_gl) {
 #define PACKING(side)                                                                              \
     {GL_##side##_ALIGNMENT,   GL_##side##_ROW_LENGTH, GL_##side##_IMAGE_HEIGHT,                    \
@@ -255,7 +274,7 @@ CUresult gl_image_transfer(GlImage image, void *memory, bool to_gl) {
         setting(gl, to_gl ? GL_PIXEL_UNPACK_BUFFER_BINDING : GL_PIXEL_PACK_BUFFER_BINDING);
     gl->BindBuffer(pixel_buffer, 0);
 
-    move_texels(&bound, memory, to_gl);
+    move_texels_unchanged(&bound, memory, to_gl);
 
     gl->BindBuffer(pixel_buffer, was_bound);
     for (size_t i = 0; i < COUNT_OF(earlier); i++) gl->PixelStorei(packing[to_gl][i], earlier[i]);

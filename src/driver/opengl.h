@@ -11,6 +11,8 @@ typedef struct {
     unsigned face, level;
 } GlImage;
 
+bool gl_has_context(void);
+
 CUresult gl_buffer_size(unsigned buffer, size_t *bytes);
 CUresult gl_buffer_transfer(unsigned buffer, void *memory, size_t bytes, bool to_gl);
 

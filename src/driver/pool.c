@@ -9,6 +9,7 @@ struct Pool {
     Object object;
     unsigned references; /* its handle's, and its allocations' */
     Device *device;
+    DeviceSet open_to;
     size_t most_bytes; /* 0 for no limit */
     uint64_t release_threshold, used, most_used;
     uint64_t reserved, most_reserved; /* what a GPU's pool would hold */
@@ -299,7 +300,7 @@ CUresult cpu_cuMemPoolSetAccess(CUmemoryPool handle, const CUmemAccessDesc *acce
         if (access[i].location.id == pool->device->ordinal &&
             access[i].flags != CU_MEM_ACCESS_FLAGS_PROT_READWRITE)
             return CUDA_ERROR_INVALID_DEVICE;
-    return device_grant(pool->device, access, count);
+    return device_grant(pool->device, access, count, &pool->open_to);
 }
 
 CUresult cpu_cuMemPoolGetAccess(CUmemAccess_flags *flags, CUmemoryPool handle,
@@ -309,7 +310,7 @@ CUresult cpu_cuMemPoolGetAccess(CUmemAccess_flags *flags, CUmemoryPool handle,
     Device *device;
     REQUIRE(flags && location);
     TRY(device_of_location(*location, &device));
-    bool may = device == pool->device || device->granted_peers >> pool->device->ordinal & 1;
+    bool may = device == pool->device || pool->open_to >> device->ordinal & 1;
     *flags = may ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : CU_MEM_ACCESS_FLAGS_PROT_NONE;
     return CUDA_SUCCESS;
 }

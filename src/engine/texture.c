@@ -125,6 +125,9 @@ void texture_service(KernelBlock *block, uint32_t warp, uint32_t service, uint32
             engine_block_fail(block, ENGINE_ILLEGAL_ADDRESS,
                               "a texture or surface that does not exist");
         serve_lanes(user, texture, service, lanes & alike, rows);
+        /* Only now, so that the checker has seen the access. */
+        if (closed_device_at(block, window_address(texture->levels[0].bytes)) >= 0)
+            block->fault(block, FAULT_NO_PEER_ACCESS);
         lanes &= ~alike;
     }
 }

@@ -47,7 +47,8 @@ typedef enum {
 /* Zeroed memory in whole pages, followed by an unmapped one; 0 when memory is out. Each call costs
  * a mapping of the system's, so carve small allocations from larger ones. */
 uint64_t window_map(size_t size, WindowKind kind);
-/* WINDOW_DEVICE memory in a device's territory, as long as that has room. */
+/* WINDOW_DEVICE memory in a device's territory, as long as that has room. It can lack room only
+ * in a small window, through the checker's gaps or fragments. */
 uint64_t window_map_for(unsigned device, size_t size);
 /* Takes what either was given and returned. */
 void window_unmap(uint64_t address, size_t size);

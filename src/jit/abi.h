@@ -137,6 +137,12 @@ struct KernelBlock {
     PostponedAtomic postponed[POSTPONED_ADDRESSES];
 };
 
+/* The device in whose territory the address lies, if the kernel may not touch that; else -1. */
+static inline int closed_device_at(const KernelBlock *block, uint64_t address) {
+    uint64_t device = (address - block->territories.start) >> block->territories.bits;
+    return device < 64 && block->closed_devices >> device & 1 ? (int)device : -1;
+}
+
 /* Runs the ready lanes of warps first_warp..end_warp-1 from `label` until each has exited or
  * stopped. Lanes that stop at WAIT_BLOCK are put back in `ready` if they all stop at one label,
  * which is returned (else LABEL_NONE). Any other stop appends a group and sets `scheduled`.

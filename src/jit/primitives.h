@@ -32,9 +32,6 @@ typedef enum {
     SPECIAL_LOCAL_BYTES,
     /* These are i64; the ones above are i32. A base is the generic address of a space's byte 0. */
     SPECIAL_GRID_ID,
-    SPECIAL_TERRITORY_START,
-    SPECIAL_TERRITORY_BITS,
-    SPECIAL_CLOSED_DEVICES,
     SPECIAL_SHARED_BASE,
     SPECIAL_LOCAL_BASE,
     SPECIAL_PARAM_BASE,

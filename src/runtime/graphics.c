@@ -4,6 +4,11 @@
 
 #include <pthread.h>
 
+cudaError_t heddle_cudaGLGetDevices(unsigned *count, int *devices, unsigned room,
+                                    cudaGLDeviceList list) {
+    return IN_CONTEXT(driver.cuGLGetDevices(count, devices, room, (CUGLDeviceList)list));
+}
+
 cudaError_t heddle_cudaGraphicsGLRegisterBuffer(cudaGraphicsResource_t *resource, unsigned buffer,
                                                 unsigned flags) {
     return IN_CONTEXT(

@@ -68,11 +68,14 @@ static void picture() {
     cudaSurfaceObject_t surface;
     SHOW(cudaGraphicsGLRegisterImage(&resource, texture, GL_TEXTURE_2D,
                                      cudaGraphicsRegisterFlagsSurfaceLoadStore));
+    glPixelTransferf(GL_RED_SCALE, 3); // sharing moves no pixels, as far as the program knows
     SHOW(cudaGraphicsMapResources(1, &resource));
     SHOW(cudaGraphicsSubResourceGetMappedArray(&description.res.array.array, resource, 0, 0));
     SHOW(cudaCreateSurfaceObject(&surface, &description));
     brighten<<<1, dim3(3, 2)>>>(surface);
     SHOW(cudaGraphicsUnmapResources(1, &resource));
+    if (setting(GL_RED_SCALE) != 3) puts("the scale is lost");
+    glPixelTransferf(GL_RED_SCALE, 1);
     SHOW(setting(GL_TEXTURE_BINDING_2D));
     SHOW(setting(GL_PACK_ALIGNMENT) + setting(GL_UNPACK_ALIGNMENT));
 
@@ -106,6 +109,9 @@ int main() {
     cudaGraphicsResource_t resource;
     SHOW(cudaGraphicsGLRegisterBuffer(&resource, 1, 0) != cudaSuccess);
     if (!make_headless_context()) return 1;
+    unsigned count = 0;
+    int device = -1;
+    if (cudaGLGetDevices(&count, &device, 1, cudaGLDeviceListAll) || count != 1 || device != 0) return 1;
     buffers();
     glGetError(); // registering a buffer that does not exist may leave one
     picture();

@@ -48,6 +48,20 @@ static void works_in_place_in_every_type(void **state) {
     }
 }
 
+static void expressions_know_the_usual_types_and_limits(void **state) {
+    (void)state;
+    Buffer out = buffer_of(HD_U64, 1, 0);
+    HdMap job = {.expression =
+                     "(uint8_t)(i + 257) + (uint16_t)-1 + UINT64_C(1) * INT32_MAX + "
+                     "(FLT_MAX * 2 == INFINITY) + (1 + DBL_EPSILON > 1) + (INT64_MIN < INT_MIN)",
+                 .type = HD_U64,
+                 .out = out.device,
+                 .count = 1};
+    ASSERT_OK(hd_map(&job, NULL));
+    buffer_set(&out, 0, UINT64_C(1) + UINT16_MAX + INT32_MAX + 3);
+    buffer_check(&out);
+}
+
 static void a_bad_expression_returns_the_compilers_message(void **state) {
     (void)state;
     HdMap job = {.expression = "x + no_such_name", .type = HD_F32, .inputs = {{"x", HD_F32, NULL}}};
@@ -83,6 +97,7 @@ int run_map_tests(void) {
     const struct CMUnitTest map[] = {
         cmocka_unit_test(takes_inputs_of_mixed_types_the_index_and_scalars),
         cmocka_unit_test(works_in_place_in_every_type),
+        cmocka_unit_test(expressions_know_the_usual_types_and_limits),
         cmocka_unit_test(a_bad_expression_returns_the_compilers_message),
         cmocka_unit_test(refuses_bad_arguments),
     };

@@ -9,7 +9,7 @@ set(ptx ${CMAKE_CURRENT_BINARY_DIR}/shapes.ptx)
 add_heddle_test(widen/shapes.ptx COMMAND $<TARGET_FILE:heddle-cc> -ptx ${source} -o ${ptx} LABELS widen)
 set_tests_properties(widen/shapes.ptx PROPERTIES FIXTURES_SETUP shapes)
 foreach(case contiguous:256,1,1 rows:16,16,1 moving_pointer:128,1,1 local_array:100,1,1
-             records:64,1,1 shuffles:64,1,1)
+             records:64,1,1 shuffles:64,1,1 columns:8,32,1)
   string(REPLACE ":" ";" kernel_and_block ${case})
   list(GET kernel_and_block 0 kernel)
   add_heddle_test(widen/shape/${kernel} LABELS widen

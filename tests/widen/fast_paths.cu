@@ -121,6 +121,30 @@ static void check_turns() {
     cudaFree(sums);
 }
 
+// x picks the row. Only a kernel that cannot tell may have its warps turned into columns.
+template <bool asks_its_warp> __global__ void by_columns(int n, int *out) {
+    __shared__ int tile[3][6][20];
+    int x = threadIdx.x, y = threadIdx.y, z = threadIdx.z, row = (blockIdx.x * blockDim.z + z) * blockDim.x + x;
+    tile[z][x][y] = 1000 * row + 20 * blockDim.y + y;
+    __syncthreads();
+    out[row * n + y] = asks_its_warp ? __shfl_sync(__activemask(), x, 1) : tile[z][x][19 - y];
+}
+
+static void check_columns() {
+    const int n = 23;
+    int *out;
+    cudaMallocManaged(&out, 36 * n * sizeof *out);
+    by_columns<false><<<2, dim3(6, 20, 3)>>>(n, out);
+    cudaDeviceSynchronize();
+    for (int row = 0; row < 36; row++)
+        for (int y = 0; y < 20; y++) expect("by columns", out[row * n + y], 1000 * row + 419 - y);
+    by_columns<true><<<1, dim3(6, 20, 3)>>>(n, out);
+    cudaDeviceSynchronize();
+    for (int t = 0; t < 360; t++)
+        expect("a warp's second thread", out[(t / 120 * 6 + t % 6) * n + t / 6 % 20], (t / 32 * 32 + 1) % 6);
+    cudaFree(out);
+}
+
 __global__ void divide(const unsigned *dividends, unsigned divisor, unsigned *out) {
     out[threadIdx.x] = dividends[threadIdx.x] / divisor;
     out[32 + threadIdx.x] = int(dividends[threadIdx.x]) / int(divisor);
@@ -149,6 +173,7 @@ static void check_division_by_reciprocal() {
 
 int main() {
     check_turns();
+    check_columns();
     check_division_by_reciprocal();
     check_postponed_atomics();
     check_overflowing_indices();

@@ -50,3 +50,12 @@ extern "C" __global__ void shuffles(int *out) {
     out[threadIdx.x] = value;
 }
 // shuffles: shufflevector <32 x i32> {{.*}} <32 x i32> <i32 16, i32 17,
+
+// x picks the row, so the lanes run along y.
+extern "C" __global__ void columns(size_t n, const float *a, const float *b, float *c) {
+    size_t row = threadIdx.x, column = threadIdx.y;
+    float sum = 0;
+    for (size_t k = 0; k < n; k++) sum += a[row * n + k] * b[k * n + column];
+    c[row * n + column] = sum;
+}
+// columns: store <32 x float>

@@ -7,6 +7,14 @@
 extern "C" {
 #endif
 
+typedef enum cudaGLDeviceList {
+    cudaGLDeviceListAll = 1,
+    cudaGLDeviceListCurrentFrame,
+    cudaGLDeviceListNextFrame,
+} cudaGLDeviceList;
+
+cudaError_t cudaGLGetDevices(unsigned int *count, int *devices, unsigned int room,
+                             cudaGLDeviceList list);
 cudaError_t cudaGraphicsGLRegisterBuffer(cudaGraphicsResource_t *resource, unsigned int buffer,
                                          unsigned int flags);
 cudaError_t cudaGraphicsGLRegisterImage(cudaGraphicsResource_t *resource, unsigned int image,

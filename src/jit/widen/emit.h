@@ -11,6 +11,7 @@
  *   emit_addresses.c   one test for all the addresses of a stretch
  *   emit_memory.c      accesses that go piece by piece             (likewise)
  *   emit_scattered.c   accesses that go lane by lane, and atomics  (likewise)
+ *   emit_territories.c the test for another device's memory
  *   emit_warp.c        collectives and services
  *   emit_hooks.c       calls of the checker
  *   builder.c          a vocabulary over LLVM-C
@@ -185,6 +186,8 @@ bool is_provable(const Emitter *e, const Value *access);
 /* The host address for a global one that is proven. */
 LLVMValueRef summed_pointer(Emitter *e, const Value *address, unsigned lane);
 
+/* Faults if a global address lies in a closed device's memory. */
+void guard_territories(Emitter *e, const Value *address);
 LLVMValueRef emit_load(Emitter *e, const Value *load);
 void emit_store(Emitter *e, const Value *store);
 /* Loads, or stores `stored`, the active lanes of a vector that begins at lane `first`. */

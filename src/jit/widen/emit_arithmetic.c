@@ -12,14 +12,10 @@ static LLVMValueRef filled(Emitter *e, LLVMValueRef like, LLVMValueRef constant)
 }
 
 static LLVMValueRef special(Emitter *e, Special which, unsigned lane) {
-    static const size_t fields[SPECIAL_SHARED_BASE] = {
+    static const size_t words[SPECIAL_GRID_ID] = {
         [SPECIAL_WORKER] = offsetof(KernelBlock, worker),
         [SPECIAL_DYNAMIC_SHARED_BYTES] = offsetof(KernelBlock, dynamic_shared_bytes),
         [SPECIAL_LOCAL_BYTES] = offsetof(KernelBlock, local_bytes),
-        [SPECIAL_GRID_ID] = offsetof(KernelBlock, grid_id),
-        [SPECIAL_TERRITORY_START] = offsetof(KernelBlock, territories.start),
-        [SPECIAL_TERRITORY_BITS] = offsetof(KernelBlock, territories.bits),
-        [SPECIAL_CLOSED_DEVICES] = offsetof(KernelBlock, closed_devices),
     };
     static const size_t triples[] = {
         [SPECIAL_NTID_X / 3] = offsetof(KernelBlock, block_size),
@@ -31,8 +27,8 @@ static LLVMValueRef special(Emitter *e, Special which, unsigned lane) {
     if (which == SPECIAL_WARP) return e->warp;
     if (which < SPECIAL_LANE)
         return block_field(e, e->i32, triples[which / 3] + (which % 3 * sizeof(uint32_t)));
-    if (which < SPECIAL_SHARED_BASE)
-        return block_field(e, which < SPECIAL_GRID_ID ? e->i32 : e->i64, fields[which]);
+    if (which < SPECIAL_GRID_ID) return block_field(e, e->i32, words[which]);
+    if (which == SPECIAL_GRID_ID) return block_field(e, e->i64, offsetof(KernelBlock, grid_id));
     Space space = which == SPECIAL_SHARED_BASE  ? SPACE_SHARED
                   : which == SPECIAL_LOCAL_BASE ? SPACE_LOCAL
                                                 : SPACE_PARAM;

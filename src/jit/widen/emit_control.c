@@ -46,6 +46,9 @@ static void begin_stretch_of(Emitter *e, const Block *block) {
 
 static LLVMValueRef emit_effect(Emitter *e, const Value *value) {
     Primitive primitive = value->primitive;
+    if (e->kernel->options->several_devices && is_access(primitive) &&
+        primitive.access.space == SPACE_GLOBAL)
+        guard_territories(e, value->operands[0]);
     switch (primitive.kind) {
     case PRIMITIVE_LOAD: return emit_load(e, value);
     case PRIMITIVE_STORE: emit_store(e, value); return NULL;

@@ -215,6 +215,11 @@ static inline bool is_division(LLVMOpcode opcode) {
     return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
 }
 
+static inline bool is_access(Primitive primitive) {
+    return primitive.kind == PRIMITIVE_LOAD || primitive.kind == PRIMITIVE_STORE ||
+           primitive.kind == PRIMITIVE_ATOMIC;
+}
+
 static inline bool is_collective(WaitKind kind) { return kind >= WAIT_WARP_SYNC; }
 
 /* Whether a wait needs no scheduler once its members are at hand. Where each lane has its own mask,

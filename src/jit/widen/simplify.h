@@ -3,14 +3,14 @@
 
 #include "jit/widen/kernel.h"
 
+/* Whether the lanes of a warp may, and should, run along threadIdx.y. */
+bool is_better_by_columns(LLVMValueRef function, const WidenOptions *options);
+
 /* Spells out threadIdx and blockDim in terms of the warp, the lane and the block's shape. */
 void specialise_block_shape(LLVMValueRef function, const WidenOptions *options);
 
 /* Gives generic accesses their space where it is certain, and makes its addresses 32-bit. */
 void narrow_addresses(LLVMValueRef function);
-
-/* Faults before an access to a closed device's memory. */
-void guard_territories(LLVMValueRef function);
 
 /* Turns each thread's local addresses into offsets in its warp's local memory. */
 void lay_out_local_memory(LLVMValueRef function);
@@ -26,11 +26,6 @@ void split_long_blocks(LLVMValueRef function);
 
 /* Needs shapes, and leaves `kernel` out of date. */
 void add_prefetches(Kernel *kernel);
-
-static inline bool is_access(Primitive primitive) {
-    return primitive.kind == PRIMITIVE_LOAD || primitive.kind == PRIMITIVE_STORE ||
-           primitive.kind == PRIMITIVE_ATOMIC;
-}
 
 /* The load, store or atomic `access` again, as `primitive` describes it and at another address. */
 static inline LLVMValueRef build_access_like(LLVMBuilderRef builder, LLVMValueRef access,

@@ -66,12 +66,24 @@ static void spell_out(const Specialiser *s, LLVMValueRef specials[]) {
         flat ? word(s, 0) : LLVMBuildUDiv(builder, row, specials[SPECIAL_NTID_Y], "");
 }
 
+static void swap_x_and_y(LLVMValueRef *axes) {
+    LLVMValueRef x = axes[0];
+    axes[0] = axes[1];
+    axes[1] = x;
+}
+
 void specialise_block_shape(LLVMValueRef function, const WidenOptions *options) {
-    Specialiser s = {builder_for(function), options->block_size,
+    bool by_columns = is_better_by_columns(function, options);
+    const uint32_t *size = options->block_size, turned[] = {size[1], size[0], size[2]};
+    Specialiser s = {builder_for(function), by_columns ? turned : size,
                      LLVMInt32TypeInContext(LLVMGetTypeContext(LLVMTypeOf(function)))};
     LLVMValueRef specials[SPECIAL_WARP + 1], start = first_instruction(function);
     LLVMPositionBuilderBefore(s.builder, start);
     spell_out(&s, specials);
+    if (by_columns) {
+        swap_x_and_y(&specials[SPECIAL_TID_X]);
+        swap_x_and_y(&specials[SPECIAL_NTID_X]);
+    }
     bool started = false;
     FOR_INSTRUCTIONS (instruction, function) {
         started = started || instruction == start;

@@ -41,7 +41,6 @@ static bool specialise(Compilation *c) {
 }
 
 static bool regularise(Compilation *c) {
-    if (c->kernel.options->several_devices) guard_territories(c->kernel.function);
     lay_out_local_memory(c->kernel.function);
     expand_overflow_checks(c->kernel.function);
     split_long_blocks(c->kernel.function);

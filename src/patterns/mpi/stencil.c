@@ -129,6 +129,9 @@ static Hash describe_block(Block *block) {
     Hash hash = hash_bytes((Hash){0}, settings, sizeof settings);
     hash = hash_bytes(hash, job->size, block->axis * sizeof job->size[0]);
     hash = hash_bytes(hash, job->radius, job->dimensions * sizeof job->radius[0]);
+    static const uint64_t zero;
+    if (job->border == HD_BORDER_CONSTANT)
+        hash = hash_bytes(hash, job->border_value ?: &zero, block->element_bytes);
     return hash_bytes(hash, job->weights, weight_bytes);
 }
 

@@ -4,7 +4,7 @@
 #include <mpi.h>
 
 __global__ void write_all(int *data) {
-    data[threadIdx.x] = 1; // sent, gathered, summed, written_while_sending: host-race
+    data[threadIdx.x] = 1; // sent, gathered, summed, summed_in_shares, put, started_again, written_while_sending: host-race
 }
 
 __global__ void read_all(const int *data, int *out) {
@@ -43,6 +43,35 @@ CASE(summed) {
     Ranks ranks;
     write_ones();
     MPI_Allreduce(MPI_IN_PLACE, pinned, 32, MPI_INT, MPI_SUM, world); // summed: host-race
+}
+
+CASE(summed_in_shares) {
+    Ranks ranks;
+    int counts[32] = {32};
+    write_ones();
+    MPI_Reduce_scatter(pinned, managed, counts, MPI_INT, MPI_SUM, world); // summed_in_shares: host-race
+}
+
+CASE(put) {
+    Ranks ranks;
+    MPI_Win window;
+    int *target;
+    MPI_Win_allocate(128, 4, MPI_INFO_NULL, world, &target, &window), MPI_Win_fence(0, window);
+    write_ones();
+    MPI_Put(pinned, 32, MPI_INT, ranks.next, 0, 32, MPI_INT, window); // put: host-race
+    MPI_Win_fence(0, window), MPI_Win_free(&window);
+}
+
+CASE(started_again) {
+    Ranks ranks;
+    MPI_Request requests[2];
+    MPI_Recv_init(managed, 32, MPI_INT, ranks.previous, 0, world, &requests[0]);
+    MPI_Send_init(pinned, 32, MPI_INT, ranks.next, 0, world, &requests[1]);
+    MPI_Startall(2, requests), MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    write_ones();
+    MPI_Startall(2, requests); // started_again: host-race
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    MPI_Request_free(&requests[0]), MPI_Request_free(&requests[1]);
 }
 
 CASE(gathered) {

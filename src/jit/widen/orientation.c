@@ -1,0 +1,76 @@
+/* orientation.c: choose whether a warp's lanes run along threadIdx.x or along threadIdx.y.
+ * Many kernels let x pick the row of a matrix, which makes every access a gather. If nothing in
+ * such a kernel can tell which threads share a warp, its warps may as well be columns of the block.
+ * Needs: threadIdx not yet spelled out. */
+#include "base/map.h"
+#include "jit/widen/simplify.h"
+
+enum {
+    NEAR_BYTES = 16,  /* between lanes, up to which an access is a plain vector one */
+    FAR = 1 << 20,    /* stands for any larger or unknown step */
+    LEAST_HEIGHT = 4, /* a column must be a multiple of this, to fall into pieces */
+};
+
+static bool may_observe_warps(LLVMValueRef instruction) {
+    Primitive primitive = primitive_of(instruction);
+    switch (primitive.kind) {
+    case PRIMITIVE_SPECIAL:
+        return primitive.which == SPECIAL_LANE || primitive.which == SPECIAL_WARP;
+    case PRIMITIVE_LOAD:
+    case PRIMITIVE_STORE: return primitive.access.kind == ACCESS_STRONG;
+    case PRIMITIVE_ATOMIC: return LLVMGetFirstUse(instruction) != NULL;
+    case PRIMITIVE_WAIT: return primitive.which != WAIT_BLOCK;
+    case PRIMITIVE_SERVICE: return primitive.detail != SERVICE_EFFECT_PURE;
+    case PRIMITIVE_FENCE:
+    case PRIMITIVE_ACTIVE_MASK: return true;
+    default: return false;
+    }
+}
+
+static uint64_t step_of(const Map *steps, LLVMValueRef value) {
+    return (uintptr_t)map_get(steps, (uintptr_t)value);
+}
+
+/* Roughly how far the value moves from one thread to the next along the axis. */
+static uint64_t estimate_step(const Map *steps, LLVMValueRef instruction, Special axis) {
+    Primitive primitive = primitive_of(instruction);
+    if (primitive.kind == PRIMITIVE_SPECIAL) return primitive.which == axis;
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    uint64_t step = 0;
+    for (int i = opcode == LLVMSelect; i < LLVMGetNumOperands(instruction); i++) {
+        uint64_t operand = step_of(steps, LLVMGetOperand(instruction, i));
+        if (operand > step) step = operand;
+    }
+    if (!step || (!primitive.kind && opcode != LLVMMul && opcode != LLVMShl)) return step;
+    if (primitive.kind || !LLVMIsAConstantInt(LLVMGetOperand(instruction, 1))) return FAR;
+    LLVMValueRef right = LLVMGetOperand(instruction, 1);
+    if (LLVMGetIntTypeWidth(LLVMTypeOf(right)) > 64) return FAR;
+    uint64_t number = LLVMConstIntGetZExtValue(right);
+    uint64_t factor = opcode == LLVMShl ? UINT64_C(1) << (number % 64) : number;
+    return factor < FAR && step * factor < FAR ? step * factor : FAR;
+}
+
+static unsigned count_scattered(LLVMValueRef function, Special axis) {
+    Map steps = {0};
+    unsigned count = 0;
+    FOR_INSTRUCTIONS (instruction, function) {
+        Primitive primitive = primitive_of(instruction);
+        if (is_access(primitive) && primitive.access.space != SPACE_LOCAL)
+            count += step_of(&steps, LLVMGetOperand(instruction, 0)) > NEAR_BYTES;
+        uint64_t step = estimate_step(&steps, instruction, axis);
+        if (step && !map_put(&steps, (uintptr_t)instruction, (void *)(uintptr_t)step))
+            out_of_memory();
+    }
+    map_free(&steps);
+    return count;
+}
+
+bool is_better_by_columns(LLVMValueRef function, const WidenOptions *options) {
+    /* Racy code in a block of one warp still works on a GPU, since its lanes keep in step. */
+    if (options->checked || options->no_shapes || block_warps(options) < 2 ||
+        options->block_size[1] % LEAST_HEIGHT)
+        return false;
+    FOR_INSTRUCTIONS (instruction, function)
+        if (may_observe_warps(instruction)) return false;
+    return 2 * count_scattered(function, SPECIAL_TID_Y) < count_scattered(function, SPECIAL_TID_X);
+}
