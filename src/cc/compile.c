@@ -6,10 +6,12 @@
 #include "cc/flag_remedies.h"
 #include "cc/float_casts.h"
 #include "cc/host_code.h"
+#include "cc/lambda_names.h"
 #include "cc/managed.h"
 #include "cc/mend.h"
 #include "cc/messages.h"
 #include "cc/passes.h"
+#include "cc/pointer_casts.h"
 #include "cc/prelude.h"
 #include "cc/static_variables.h"
 
@@ -105,6 +107,18 @@ static const char *unit_identity(const char *source, const char *output) {
     return format("-cuid=%s", hash_name(hash).text);
 }
 
+/* clang would name them after its own output, which is temporary. */
+static void name_coverage_files(Compilation *compilation) {
+    const char *object = compilation->output;
+    if (starts_with(object, compilation->build->scratch)) object = path_name(compilation->source);
+    char *folder = object[0] == '/' ? NULL : get_current_dir_name();
+    const char *stem = path_without_extension(folder ? format("%s/%s", folder, object) : object);
+    free(folder);
+    WORDS_ADD(&compilation->passes[SIDE_HOST], "-Xclang",
+              format("-coverage-notes-file=%s.gcno", stem), "-Xclang",
+              format("-coverage-data-file=%s.gcda", stem));
+}
+
 static void prepare_passes(Compilation *compilation) {
     const char *output = compilation->output;
     Build *build = compilation->build;
@@ -123,6 +137,7 @@ static void prepare_passes(Compilation *compilation) {
             unit_identity(compilation->source, options->relocatable ? output : "");
         WORDS_ADD(command, identity, "-Xclang", identity);
     }
+    if (wants_host(options) && counts_coverage(options)) name_coverage_files(compilation);
 }
 
 static Words pass_command(const Compilation *compilation, Side side) {
@@ -188,7 +203,7 @@ static const char *device_ir(const Compilation *compilation) {
     const char *ir = build_read(compilation->device_file, NULL);
     if (ir && !wants_host(compilation->options) && !compilation->options->relocatable)
         ir = static_variables_export(ir);
-    return ir ? float_casts_define(ir) : NULL;
+    return ir ? float_casts_define(pointer_casts_mend(ir)) : NULL;
 }
 
 /* NULL after an error. */
@@ -224,7 +239,8 @@ static bool make_device_code(Compilation *compilation, const char *host_ir, cons
 
 static bool write_object(Compilation *compilation) {
     const char *ir = build_read(compilation->host_file, NULL);
-    if (!ir) return false;
+    const char *device = ir ? build_read(compilation->device_file, NULL) : NULL;
+    if (!device || !(ir = lambda_names_align(ir, device))) return false;
     Words managed = managed_variables(ir);
     if (managed.count && !(ir = managed_rewrite_host(ir, &managed, compilation->source)))
         return false;

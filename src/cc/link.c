@@ -100,6 +100,15 @@ static void add_inputs(Words *command, const Options *options, const Words *obje
     WORDS_ADD(command, "-Wl,--end-group");
 }
 
+/* GCC's libgcov does not serve the counters that clang put in a .cu file. */
+static void add_coverage_library(Words *command, const Options *options) {
+    if (!counts_coverage(options)) return;
+    Words question = {0};
+    WORDS_ADD(&question, llvm_tool("clang"), "-print-file-name=libclang_rt.profile-x86_64.a");
+    const char *path = tool_output(&question);
+    if (path) WORDS_ADD(command, copy_of(path, strcspn(path, "\n")));
+}
+
 static void list_inputs(Build *build, const Words *files) {
     for (size_t i = 0; i < files->count; i++)
         if (!starts_with(files->items[i], build->scratch))
@@ -130,6 +139,7 @@ bool link_program(Build *build, const Words *objects, const char *output) {
     if (options->check) WORDS_ADD(&command, "-Wl,--no-as-needed", "-l" CHECK_LIBRARY);
     add_inputs(&command, options, objects);
     if (has_device_object) WORDS_ADD(&command, device_object);
+    add_coverage_library(&command, options);
     if (strcmp(options->cudart, "none") != 0)
         WORDS_ADD(&command,
                   strcmp(options->cudart, "shared") == 0 ? "-lcudart" : "-lcudart_static");

@@ -60,6 +60,11 @@ static void add_host_flags(Words *command, const Options *options, Side side) {
 
 bool uses_openmp(const Options *options) { return words_contain(&options->host_flags, "-fopenmp"); }
 
+bool counts_coverage(const Options *options) {
+    return words_contain(&options->host_flags, "--coverage") ||
+           words_contain(&options->host_flags, "-fprofile-arcs");
+}
+
 /* Whether the system's headers or Heddle's may ask for this macro. Any other is defined after the
  * prelude, so that one precompiled prelude serves all values of it. */
 static bool steers_prelude(const char *flag) {
@@ -107,6 +112,9 @@ static void add_clang_host_flags(Words *command, const Options *options) {
     add_host_code_flags(command, options);
     add_host_flags(command, options, SIDE_HOST);
     add_check_hooks(command, options);
+    /* GCC links its own ThreadSanitizer, which lacks __tsan_memcpy and watches memcpy itself. */
+    if (!options->check && words_contain(&options->host_flags, "-fsanitize=thread"))
+        WORDS_ADD(command, "-mllvm", "-tsan-instrument-memintrinsics=0");
     WORDS_ADD(command, "-Qunused-arguments", "-Wno-unknown-warning-option",
               "-Wno-ignored-optimization-argument");
 }
@@ -141,8 +149,14 @@ Words pass_language(const Options *options, Side side) {
               "-nocudalib", format("--cuda-path=%s", in_toolkit("libexec")),
               format("--cuda-gpu-arch=%s", processor_of(device_target(options))), "-Xclang",
               "-target-sdk-version=12.4", "-Xclang", "-fcuda-allow-variadic-functions");
+    /* Under C++20's modules, a precompiled header loses the device's overloads of host functions.
+     */
+    WORDS_ADD(&command, "-Xclang", "-fno-cxx-modules");
     /* Programs that nvcc and GCC run as their authors meant lean on both of these. */
     WORDS_ADD(&command, "-fno-strict-aliasing", "-fno-strict-return");
+    /* They also pass on variables that only some threads have set, as to a shuffle. LLVM would
+     * conclude that every thread sets them, and delete the conditions. */
+    WORDS_ADD(&command, "-Xclang", "-no-enable-noundef-analysis");
     WORDS_ADD(&command, "-D__CUDACC__", "-D__CUDACC_EXTENDED_LAMBDA__",
               "-D__CUDACC_RELAXED_CONSTEXPR__", format("-D__CUDA_ARCH_LIST__=%u0", options->arch));
     if (options->relocatable) WORDS_ADD(&command, "-fgpu-rdc", "-D__CUDACC_RDC__");

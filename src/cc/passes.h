@@ -21,5 +21,6 @@ Words pass_plain(const Options *options, const char *language);
 Words math_libraries(const Options *options);
 
 bool uses_openmp(const Options *options);
+bool counts_coverage(const Options *options);
 /* Settles options.arch. With `native`, or with -arch=native, no -arch means the device's. */
 void choose_architecture(Options *options, bool native);

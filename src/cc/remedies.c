@@ -23,6 +23,15 @@ static void drop_loopless_unroll(Source *source, const char *at) {
     drop_unroll_at(source, line_start(source, before_blanks(source, at)));
 }
 
+/* #define UNROLL #pragma unroll */
+static void respell_pragma(Source *source, const char *at) {
+    const char *words = *at == '#' ? skip_tokens(at, "# pragma") : NULL;
+    if (!words) return;
+    overwrite(source, at, words, "");
+    insert(source, at, "__HEDDLE_PRAGMA(");
+    insert(source, before_blanks(source, words + strcspn(words, "\r\n")), ")");
+}
+
 /* extern "C"__global__ */
 static void part_from_literal(Source *source, const char *at) {
     if (is_name_character(*at)) insert(source, at, " ");
@@ -35,6 +44,17 @@ static void drop_capture(Source *source, const char *at) {
 
 static void give_main_a_type(Source *source, const char *at) {
     if (skip_tokens(at, "main (")) insert(source, at, "int ");
+}
+
+/* main(unsigned argc, char *argv) */
+static void retype_main(Source *source, const char *at) {
+    const char *first = skip_tokens(at, "main (");
+    if (!first) return;
+    const char *comma = first + strcspn(first, ",)"), *star = skip_tokens(comma, ", char *");
+    if (skip_tokens(first, "unsigned"))
+        replace_word(source, first, comma, "unsigned",
+                     skip_tokens(first, "unsigned int") ? "" : "int");
+    if (star && *skip_blanks(skip_name(skip_blanks(star))) == ')') insert(source, star, "*");
 }
 
 static bool mentions(const char *start, const char *end, const char *word) {
@@ -216,6 +236,21 @@ static void compare_as_pointers(Source *source, const char *at) {
     insert(source, zero, "(const volatile void *)");
 }
 
+/* buffer + 16, where the buffer is a void *. */
+static void count_in_bytes(Source *source, const char *at) {
+    if ((*at != '+' && *at != '-') || at[1] == *at) return;
+    if (at[1] == '=')
+        insert(source, at + 2, "__heddle::ByteStep() =");
+    else
+        insert(source, at, "+ __heddle::InBytes() ");
+}
+
+/* float (*rows)[n] = (float (*)[n])malloc(...); To clang, no two such types are the same. */
+static void convert_to_own_type(Source *source, const char *at) {
+    const char *equals = at + strcspn(at, "=;");
+    if (*equals == '=') insert(source, equals + 1, format("(__typeof__(%s))", name_at(at)));
+}
+
 static void return_a_value(Source *source, const char *at) {
     if (skip_tokens(at, "return ;")) insert(source, skip_name(at), " {}");
 }
@@ -267,9 +302,11 @@ typedef struct {
 static const Remedy remedies[] = {
     {"*", NULL, drop_bad_unroll},
     {"*loop to follow '#pragma unroll'*", NULL, drop_loopless_unroll},
+    {"*expected expression*", IN_MACRO, respell_pragma},
     {"*user-defined suffix cannot be used here*", NULL, part_from_literal},
     {"*non-local lambda expression cannot have a capture-default*", NULL, drop_capture},
     {"*a type specifier is required*", NULL, give_main_a_type},
+    {"* parameter of 'main' *", NULL, retype_main},
     {"*__global__* cannot overload *", NULL, declare_as_kernel},
     {"*__global__* cannot overload *", PREVIOUS, declare_as_kernel},
     {"* cannot overload __global__*", NULL, declare_as_kernel},
@@ -304,6 +341,10 @@ static const Remedy remedies[] = {
     {"*cast from pointer to smaller type*", NULL, narrow_address},
     {"*cast from pointer to smaller type*", IN_MACRO, narrow_address},
     {"*ordered comparison between pointer and zero*", NULL, compare_as_pointers},
+    {"*arithmetic on*pointer* to void*", NULL, count_in_bytes},
+    {"*arithmetic on*pointer* to void*", IN_MACRO, count_in_bytes},
+    {"*cannot initialize a variable of type '*([*])[[][a-zA-Z_]*' with an rvalue*", NULL,
+     convert_to_own_type},
     {"*should return a value*", NULL, return_a_value},
     {"*__heddle_*", NULL, copy_builtin_variables},
     {"*is ambiguous*", NULL, copy_builtin_variables},

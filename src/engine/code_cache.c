@@ -79,7 +79,7 @@ static bool is_sealed(const Text *entry, Hash key) {
 
 typedef struct {
     int descriptor;
-    char path[32];
+    char path[40];
 } MemoryFile;
 
 static MemoryFile memory_file(void) {
@@ -90,7 +90,7 @@ static MemoryFile memory_file(void) {
         file = memory_file();
         close(low);
     }
-    snprintf(file.path, sizeof file.path, "/proc/self/fd/%d", file.descriptor);
+    snprintf(file.path, sizeof file.path, "/proc/thread-self/fd/%d", file.descriptor);
     return file;
 }
 

@@ -3,7 +3,8 @@
 set(flags -x cuda -std=c++17 -O2 --cuda-device-only --cuda-gpu-arch=sm_75 --cuda-feature=+ptx78
     --cuda-path=${CMAKE_CURRENT_BINARY_DIR} -nocudainc -nocudalib -nostdinc -fno-math-errno
     -ffp-contract=off -fno-slp-vectorize -Xclang -fdenormal-fp-math-f32=dynamic -Wall -Wextra
-    -mllvm -nvvm-reflect-enable=false -I${PROJECT_SOURCE_DIR}/include/cuda)
+    -Xclang -no-enable-noundef-analysis -mllvm -nvvm-reflect-enable=false
+    -I${PROJECT_SOURCE_DIR}/include/cuda)
 file(GLOB headers *.h ${PROJECT_SOURCE_DIR}/include/cuda/host_defines.h
      ${PROJECT_SOURCE_DIR}/include/cuda/crt/math_table.h
      ${PROJECT_SOURCE_DIR}/include/cuda/crt/flushing.h

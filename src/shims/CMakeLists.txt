@@ -17,3 +17,6 @@ foreach(shim heddle_cuda heddle_cudart_shared heddle_cudart)
                BUILD_WITH_INSTALL_RPATH ON
                INSTALL_RPATH "$ORIGIN;$ORIGIN/../..")
 endforeach()
+
+# A program that was linked with NVIDIA's libcudart.so.13 asks for symbols of that version.
+target_link_options(heddle_cudart_shared PRIVATE LINKER:--default-symver)

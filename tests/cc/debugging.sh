@@ -5,7 +5,7 @@ test_gdb_stops_at_a_kernels_line() {
 __device__ void wait_for(volatile int *flag) {
     while (!*flag) continue;
 }
-__global__ void plain(int *out) {
+template <int N> __global__ void plain(int *out) {
     out[threadIdx.x] = 1;
     __syncthreads();
     out[threadIdx.x] += out[32 + threadIdx.x];
@@ -14,7 +14,7 @@ __global__ void waiting(int *out) { wait_for(out); }
 int main() {
     int *out;
     cudaMalloc(&out, 256);
-    plain<<<1, 32>>>(out);
+    plain<1><<<1, 32>>>(out);
     waiting<<<1, 32>>>(out);
     return cudaDeviceSynchronize();
 }
@@ -27,4 +27,6 @@ END
             grep -E "heddle-worker.* hit Breakpoint .*$stop" log || fail "$(cat log)"
         done
     done
+    gdb -nx -batch -ex 'set breakpoint pending on' -ex 'break plain<1>' -ex run ./a.out >log 2>&1 || true
+    grep 'heddle-worker.* hit Breakpoint' log || fail "$(cat log)"
 }

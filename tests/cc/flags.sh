@@ -44,3 +44,11 @@ test_flags_of_another_day() {
     prints 3 heddle run -std=c++11 book.cu
     heddle-cc -std=c++11 -M book.cu >rule
 }
+
+test_host_instrumentation() {
+    program a.cu 3 'struct Large { int words[99]; } from, to;' 'void copy() { to = from; }'
+    heddle-cc -Xcompiler -fsanitize=thread a.cu
+    heddle-cc -Xcompiler --coverage -c a.cu
+    prints 3 heddle-cc -Xcompiler --coverage a.o -run
+    [ -s a.gcda ]
+}

@@ -33,3 +33,57 @@ test_older_driver_calls() {
         '    return printf("%d %d ", home, cuMemPrefetchAsync(at, 4096, 0, nullptr));' '}();'
     prints "-1 0 1" heddle run a.cu -lcuda
 }
+
+test_standards() {
+    program a.cu 'two() + (malloc(4) != nullptr)' '#include <vector>' 'std::vector<int> unused(3);' \
+        '__device__ int two() { return printf("%d%d ", 1, 2); }'
+    for year in 11 14 17 20 23; do prints '12 3' heddle run -std=c++$year a.cu; done
+    program b.cu 'twice(4)' '#include <concepts>' \
+        'template <std::integral T> __device__ T twice(T x) { return 2 * x; }'
+    prints 8 heddle run -std=c++20 b.cu
+}
+
+# nvcc does not count the host's own lambdas when it names a kernel.
+test_lambdas_that_one_side_lacks() {
+    cat >a.cu <<'END'
+template <class F> __global__ void run(F f) { f(); }
+#define SAY(text) run<<<1, 1>>>([] __device__ { printf(text); }), cudaDeviceSynchronize()
+int main() {
+    SAY("a");
+#ifndef __CUDA_ARCH__
+    [] { printf("-"); }();
+    EXTRA;
+#endif
+    SAY("b"), SAY("c"), SAY("d"), SAY("e"), SAY("f"), SAY("g"), SAY("h"), SAY("i"), SAY("j");
+#ifdef __CUDA_ARCH__
+    [] {}(), [] {}(), [] {}();
+#endif
+    SAY("k"), SAY("l");
+}
+END
+    for mode in -rdc=false -rdc=true; do prints a-bcdefghijkl heddle run $mode -DEXTRA a.cu; done
+    sed -i 's/EXTRA/SAY("?")/' a.cu
+    ends_with 1 "see different lambdas for kernel 'run" heddle run a.cu
+}
+
+test_idioms_of_c() {
+    cat >a.cu <<'END'
+#define UNROLL #pragma unroll // for every loop
+#define AFTER(p, n) (p + n)
+__global__ void fill(void *start, const void *end) {
+    UNROLL
+    for (int i = 0; i < 3; i++) *(int *)(start + 4 * i) = end - start + i;
+}
+int main(unsigned count, char *words) {
+    void *start, *end;
+    cudaMallocManaged(&start, 64);
+    end = AFTER(start, 40) - 8;
+    end -= 2 * 2, end += 1;
+    fill<<<1, 1>>>(start, end);
+    cudaDeviceSynchronize();
+    int (*rows)[count] = (int (*)[count])AFTER((int *)start, 1);
+    printf("%d %d", rows[0][0], rows[1][0]);
+}
+END
+    prints '30 31' heddle run a.cu
+}

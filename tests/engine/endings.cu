@@ -5,6 +5,7 @@
 #include <cstring>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <thread>
 #include <unistd.h>
 #include <xmmintrin.h>
 
@@ -108,6 +109,10 @@ static void look_for_children(int *word) {
 int main(int, char **words) {
     auto is = [&](const char *name) { return !strcmp(words[1], name); };
     if (is("interrupted")) be_interrupted_often();
+    if (is("main-thread-ends")) {
+        std::thread([main = pthread_self()] { pthread_join(main, nullptr), store_and_finish(); }).detach();
+        pthread_exit(nullptr);
+    }
     if (is("fork-first") && fork()) wait(nullptr);
     if (is("exit-handler")) atexit(store_and_finish);
     if (is("tidy-ctrl-c")) signal(SIGINT, [](int) { exit(3); });

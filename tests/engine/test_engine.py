@@ -115,6 +115,9 @@ class Exits(unittest.TestCase):
             with self.subTest(case):
                 self.assertEqual(run(case, HEDDLE_CACHE=empty_cache()), ("", "", status))
 
+    def test_the_process_ends_with_the_programs_last_thread(self):
+        self.assertEqual(run("main-thread-ends", HEDDLE_CACHE=empty_cache()), FINE)
+
     def test_a_first_launch_after_main_or_in_each_of_two_processes(self):
         for case in ("destructor", "exit-handler", "fork-first"):
             with self.subTest(case):

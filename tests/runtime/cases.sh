@@ -7,7 +7,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 same() { diff -u <(echo "$1") <(echo "$2"); }
-exports() { nm -D --defined-only "$1" | awk '{print $3}' | sort; }
+exports() { nm -D --defined-only --without-symbol-versions "$1" | awk '{print $3}' | sort; }
 
 # The functions that a header declares, by their symbols.
 declared() {
@@ -32,6 +32,7 @@ case_symbols() {
         same "" "$(comm -23 <(declared cudaGL.h $flag) <(exports "$lib64/libcuda.so.1"))"
         same "" "$(comm -23 <(declared cuda_gl_interop.h $flag) <(exports "$lib64/libcudart.so.13"))"
     done
+    readelf -V "$lib64/libcudart.so.13" | grep -F '(libcudart.so.13)' >/dev/null
     # Every shim finds its target, libheddle shadows nothing, and it needs only the C library.
     local bindings names dynamic
     bindings=$(ldd -r "$lib64/libcuda.so.1" "$lib64/libcudart.so.13" 2>&1)

@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <type_traits>
 
+#define __HEDDLE_PRAGMA(...) _Pragma(#__VA_ARGS__)
 #define __heddle_alignas(...) _Alignas(__VA_ARGS__)
 
 /* clang takes for a constant whatever it can work out in this form. */
@@ -49,5 +50,35 @@ decltype(nullptr) fill(T *array, size_t bytes,
 
 template <class T> __HEDDLE_BOTH T narrow(const volatile void *address) {
     return T((__UINTPTR_TYPE__)address);
+}
+
+/* Arithmetic on a void *: `p + n` becomes `p + InBytes() + n`, and `p += n` becomes
+ * `p += ByteStep() = n`. In a macro or a template, p may be of another type, which is left alone.
+ */
+struct InBytes {};
+template <class Void> struct BytePointer {
+    Void *at;
+    __HEDDLE_BOTH Void *operator+(__PTRDIFF_TYPE__ bytes) const { return (char *)at + bytes; }
+    template <class N, class = typename std::enable_if<!std::is_pointer<N>::value>::type>
+    __HEDDLE_BOTH Void *operator-(N bytes) const {
+        return (char *)at - bytes;
+    }
+    __HEDDLE_BOTH __PTRDIFF_TYPE__ operator-(const void *other) const {
+        return (char *)at - (const char *)other;
+    }
+};
+template <class T> __HEDDLE_BOTH T operator+(T other, InBytes) { return other; }
+__HEDDLE_BOTH BytePointer<void> operator+(void *at, InBytes) { return {at}; }
+__HEDDLE_BOTH BytePointer<const void> operator+(const void *at, InBytes) { return {at}; }
+
+struct ByteStep {
+    __PTRDIFF_TYPE__ bytes;
+    __HEDDLE_BOTH ByteStep operator=(__PTRDIFF_TYPE__ count) { return {count}; }
+};
+template <class T> __HEDDLE_BOTH T &operator+=(T &at, ByteStep step) {
+    return at = at + InBytes() + step.bytes;
+}
+template <class T> __HEDDLE_BOTH T &operator-=(T &at, ByteStep step) {
+    return at = at + InBytes() - step.bytes;
 }
 } // namespace __heddle

@@ -1,4 +1,5 @@
 /* Source lines for debuggers, from the .loc directives of PTX made for debugging. */
+#include "base/demangle.h"
 #include "jit/lift/lifter.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -26,7 +27,8 @@ void start_debug_info(Lifter *l) {
     LLVMMetadataRef type =
         LLVMDIBuilderCreateSubroutineType(l->debug, file, NULL, 0, LLVMDIFlagZero);
     size_t length = strlen(l->kernel->name);
-    l->subprogram = LLVMDIBuilderCreateFunction(l->debug, file, l->kernel->name, length,
+    ReadableName name = readable_name(l->kernel->name);
+    l->subprogram = LLVMDIBuilderCreateFunction(l->debug, file, name.text, strlen(name.text),
                                                 l->kernel->name, length, file, first->line, type,
                                                 false, true, first->line, LLVMDIFlagZero, true);
     LLVMSetSubprogram(l->function, l->subprogram);
