@@ -239,7 +239,9 @@ static void move_texels(const Bound *bound, void *memory, bool to_gl) {
 static void move_texels_unchanged(const Bound *bound, void *memory, bool to_gl) {
     enum { PIXEL_MODE_BIT = 0x20, MAP_COLOR = 0xD10 };
     static const GLenum scales[] = {0xD14, 0xD18, 0xD1A, 0xD1C}; /* each followed by its bias */
-    if (!(setting(&bound->gl, GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_COMPATIBILITY_PROFILE_BIT)) {
+    bool has_profiles = strcmp((const char *)bound->gl.GetString(GL_VERSION), "3.2") >= 0;
+    if (has_profiles &&
+        setting(&bound->gl, GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT) {
         move_texels(bound, memory, to_gl);
         return;
     }

@@ -25,7 +25,11 @@ typedef struct FreeCommand {
 } FreeCommand;
 
 static void drop_pool(Object *object) {
-    if (!--((Pool *)object)->references) free(object);
+    Pool *pool = (Pool *)object;
+    if (--pool->references) return;
+    for (int i = 0; i < device_count(); i++)
+        device_at(i)->open_pools[pool->device->ordinal] -= pool->open_to >> i & 1;
+    free(pool);
 }
 
 static const ObjectClass PoolClass = {CUDA_ERROR_INVALID_VALUE, drop_pool};

@@ -70,6 +70,7 @@ test_idioms_of_c() {
     cat >a.cu <<'END'
 #define UNROLL #pragma unroll // for every loop
 #define AFTER(p, n) (p + n)
+#define ADD(a, b) a += b
 __global__ void fill(void *start, const void *end) {
     UNROLL
     for (int i = 0; i < 3; i++) *(int *)(start + 4 * i) = end - start + i;
@@ -78,12 +79,13 @@ int main(unsigned count, char *words) {
     void *start, *end;
     cudaMallocManaged(&start, 64);
     end = AFTER(start, 40) - 8;
-    end -= 2 * 2, end += 1;
+    float half = 1;
+    end -= 2 * 2, ADD(end, 1), ADD(half, -0.5f);
     fill<<<1, 1>>>(start, end);
     cudaDeviceSynchronize();
     int (*rows)[count] = (int (*)[count])AFTER((int *)start, 1);
-    printf("%d %d", rows[0][0], rows[1][0]);
+    printf("%d %d %g", rows[0][0], rows[1][0], half);
 }
 END
-    prints '30 31' heddle run a.cu
+    prints '30 31 0.5' heddle run a.cu
 }

@@ -86,6 +86,7 @@ test_files_as_people_save_them() {
 
 test_no_file_of_the_toolkit_is_opened() {
     program a.cu 'sinf(0) + 3'
+    unset LD_LIBRARY_PATH LIBRARY_PATH CPATH # which may name it, and have every tool look there
     export HEDDLE_CACHE=$PWD/cache
     prints 3 strace -f -qq -e trace=%file -o calls.txt \
         heddle run -I/usr/local/cuda/include -L/usr/local/cuda-12.4/lib64 a.cu -lcudart -lcuda

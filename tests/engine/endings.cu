@@ -110,7 +110,7 @@ int main(int, char **words) {
     auto is = [&](const char *name) { return !strcmp(words[1], name); };
     if (is("interrupted")) be_interrupted_often();
     if (is("main-thread-ends")) {
-        std::thread([main = pthread_self()] { pthread_join(main, nullptr), store_and_finish(); }).detach();
+        std::thread([main = pthread_self()] { pthread_join(main, nullptr), store_and_finish(), usleep(100000), finish(); }).detach();
         pthread_exit(nullptr);
     }
     if (is("fork-first") && fork()) wait(nullptr);

@@ -116,7 +116,8 @@ class Exits(unittest.TestCase):
                 self.assertEqual(run(case, HEDDLE_CACHE=empty_cache()), ("", "", status))
 
     def test_the_process_ends_with_the_programs_last_thread(self):
-        self.assertEqual(run("main-thread-ends", HEDDLE_CACHE=empty_cache()), FINE)
+        ending = run("main-thread-ends", HEDDLE_CACHE=empty_cache())
+        self.assertEqual(ending, (FINE[0] * 2, "", 0))
 
     def test_a_first_launch_after_main_or_in_each_of_two_processes(self):
         for case in ("destructor", "exit-handler", "fork-first"):

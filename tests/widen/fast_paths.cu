@@ -130,6 +130,11 @@ template <bool asks_its_warp> __global__ void by_columns(int n, int *out) {
     out[row * n + y] = asks_its_warp ? __shfl_sync(__activemask(), x, 1) : tile[z][x][19 - y];
 }
 
+// A race, which works on a GPU since each row of the block is a warp.
+__global__ void rotate_in_step(int n, int *out) {
+    out[(threadIdx.x + 1) % 32 * n + threadIdx.y] = out[threadIdx.x * n + threadIdx.y];
+}
+
 static void check_columns() {
     const int n = 23;
     int *out;
@@ -142,6 +147,10 @@ static void check_columns() {
     cudaDeviceSynchronize();
     for (int t = 0; t < 360; t++)
         expect("a warp's second thread", out[(t / 120 * 6 + t % 6) * n + t / 6 % 20], (t / 32 * 32 + 1) % 6);
+    for (int i = 0; i < 32 * n; i++) out[i] = i / n;
+    rotate_in_step<<<1, dim3(32, 8)>>>(n, out);
+    cudaDeviceSynchronize();
+    for (int row = 0; row < 32; row++) expect("rotated in step", out[row * n + 5], (row + 31) % 32);
     cudaFree(out);
 }
 

@@ -71,14 +71,16 @@ template <class T> __HEDDLE_BOTH T operator+(T other, InBytes) { return other; }
 __HEDDLE_BOTH BytePointer<void> operator+(void *at, InBytes) { return {at}; }
 __HEDDLE_BOTH BytePointer<const void> operator+(const void *at, InBytes) { return {at}; }
 
-struct ByteStep {
-    __PTRDIFF_TYPE__ bytes;
-    __HEDDLE_BOTH ByteStep operator=(__PTRDIFF_TYPE__ count) { return {count}; }
+template <class N> struct Step {
+    N count;
 };
-template <class T> __HEDDLE_BOTH T &operator+=(T &at, ByteStep step) {
-    return at = at + InBytes() + step.bytes;
+struct ByteStep {
+    template <class N> __HEDDLE_BOTH Step<N> operator=(N count) { return {count}; }
+};
+template <class T, class N> __HEDDLE_BOTH T &operator+=(T &at, Step<N> step) {
+    return at = at + InBytes() + step.count;
 }
-template <class T> __HEDDLE_BOTH T &operator-=(T &at, ByteStep step) {
-    return at = at + InBytes() - step.bytes;
+template <class T, class N> __HEDDLE_BOTH T &operator-=(T &at, Step<N> step) {
+    return at = at + InBytes() - step.count;
 }
 } // namespace __heddle
