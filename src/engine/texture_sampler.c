@@ -298,12 +298,21 @@ MACHINE_VECTORISED static void mix_floats(const TexelFormat *format, unsigned co
     EACH_LANE (lane) mix->real[lane] = fabs(sum.real[lane]) < 0x1p-126 ? 0 : (float)sum.real[lane];
 }
 
+/* As when a program adds 0.5 to whole coordinates. */
+MACHINE_VECTORISED static bool are_at_centres(int axes, const Taps *taps) {
+    uint32_t shares = 0;
+    for (int axis = 0; axis < axes; axis++)
+        EACH_LANE (lane) shares |= taps[axis].share.bits[lane];
+    return !shares;
+}
+
 static void filter(const Fetch *fetch, const TextureLevel *level, const Taps *taps,
                    const Row *wanted, Row *mix) {
     const TexelFormat *format = &fetch->texture->format;
-    unsigned corners = 1U << fetch->axes;
+    int axes = are_at_centres(fetch->axes, taps) ? 0 : fetch->axes;
+    unsigned corners = 1U << axes;
     Row weights[8], takes_part[8], texels[8][4];
-    find_weights(fetch->axes, taps, wanted, weights, takes_part);
+    find_weights(axes, taps, wanted, weights, takes_part);
     for (unsigned corner = 0; corner < corners; corner++)
         read_corner(fetch, level, taps, corner, &takes_part[corner], texels[corner]);
     for (unsigned channel = 0; channel < fetch->channels; channel++)
