@@ -1,7 +1,6 @@
-add_library(heddle_cc STATIC build.c cache.c compile.c device_link.c flag_remedies.c float_casts.c
-            host_code.c lambda_names.c launches.c link.c lower.c managed.c mend.c messages.c options.c
-            passes.c pipeline.c pointer_casts.c prelude.c ptx_output.c remedies.c source_edit.c
-            source_text.c static_variables.c words.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+add_library(heddle_cc STATIC ${sources})
 target_compile_definitions(heddle_cc PRIVATE HEDDLE_LLVM_TOOLS="${HEDDLE_LLVM_TOOLS}")
 target_link_libraries(heddle_cc PUBLIC heddle_base)
 

@@ -7,12 +7,13 @@
 #include "cc/float_casts.h"
 #include "cc/host_code.h"
 #include "cc/lambda_names.h"
+#include "cc/lenient_ir.h"
 #include "cc/managed.h"
 #include "cc/mend.h"
 #include "cc/messages.h"
 #include "cc/passes.h"
-#include "cc/pointer_casts.h"
 #include "cc/prelude.h"
+#include "cc/restrict_pointers.h"
 #include "cc/static_variables.h"
 
 #include <string.h>
@@ -203,7 +204,7 @@ static const char *device_ir(const Compilation *compilation) {
     const char *ir = build_read(compilation->device_file, NULL);
     if (ir && !wants_host(compilation->options) && !compilation->options->relocatable)
         ir = static_variables_export(ir);
-    return ir ? float_casts_define(pointer_casts_mend(ir)) : NULL;
+    return ir ? float_casts_define(restrict_pointers_share(lenient_device_ir(ir))) : NULL;
 }
 
 /* NULL after an error. */
@@ -241,6 +242,7 @@ static bool write_object(Compilation *compilation) {
     const char *ir = build_read(compilation->host_file, NULL);
     const char *device = ir ? build_read(compilation->device_file, NULL) : NULL;
     if (!device || !(ir = lambda_names_align(ir, device))) return false;
+    ir = host_code_bind(lenient_host_ir(ir), device, compilation->options->relocatable);
     Words managed = managed_variables(ir);
     if (managed.count && !(ir = managed_rewrite_host(ir, &managed, compilation->source)))
         return false;

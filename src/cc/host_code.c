@@ -1,12 +1,63 @@
 #include "cc/host_code.h"
 
-#include "cc/words.h"
+#include "base/map.h"
+#include "cc/ir_text.h"
 
 #include <string.h>
 
-static const char *replace(const char *ir, const char *old, const char *replacement) {
-    const char *at = strstr(ir, old);
-    return at ? format("%.*s%s%s", (int)(at - ir), ir, replacement, at + strlen(old)) : ir;
+/* @table = internal constant [3 x i32] undef, align 4 */
+static void copy_constant(const char **line, const char *device_ir) {
+    static const char kind[] = " constant ";
+    const char *type = **line == '@' ? strstr(*line, kind) : NULL;
+    const char *unset = type ? strstr(type, " undef") : NULL;
+    if (!unset || strchr(type, '"')) return;
+    const char *twin = strstr(device_ir, format("\n@%s = ", ir_name(*line)));
+    if (!twin) return;
+    twin = copy_of(twin + 1, strcspn(twin + 1, "\n"));
+    const char *value = strstr(twin, kind), *end = value ? strstr(value, ", align ") : NULL;
+    if (!end) return;
+    value = copy_of(value, (size_t)(end - value));
+    /* It must not name what only the device has. */
+    bool has_same_type = strncmp(type, value, (size_t)(unset - type) + 1) == 0;
+    if (!strstr(value, "ptr ") && (has_same_type || !strchr(value, '%')))
+        *line = format("%.*s%s%s", (int)(type - *line), *line, value, unset + strlen(" undef"));
+}
+
+static bool is_template_stub(const char *line) {
+    const char *name = starts_with(line, "define linkonce_odr ") ? strchr(line, '@') : NULL;
+    return name && name[1] != '"' && strstr(ir_name(name), "__device_stub__");
+}
+
+/* The linker would keep one file's stub for all. Its name stays, for files that only declare it. */
+static const char *keep_stubs_apart(Words *lines) {
+    Map stubs = {0};
+    Words aliases = {0};
+    for (const char **line = lines->items; line < lines->items + lines->count; line++) {
+        const char *name = is_template_stub(*line) ? ir_name(strchr(*line, '@')) : NULL;
+        if (!name || !map_put(&stubs, ir_key(name), lines)) continue;
+        *line = format("define internal%s", strstr(ir_replace(*line, " comdat", ""), " void @"));
+        WORDS_ADD(&aliases, format("@%1$s = weak alias void (), ptr @%1$s.own", name));
+    }
+    for (const char **line = lines->items; stubs.count && line < lines->items + lines->count;
+         line++) {
+        for (const char *at = *line; (at = strchr(at, '@')); at++) {
+            const char *name = ir_name(at);
+            if (!map_get(&stubs, ir_key(name))) continue;
+            int end = (int)(at + 1 + strlen(name) - *line);
+            *line = format("%.*s.own%s", end, *line, *line + end);
+            at = *line + end;
+        }
+    }
+    map_free(&stubs);
+    words_extend(lines, &aliases);
+    return ir_join(lines);
+}
+
+const char *host_code_bind(const char *ir, const char *device_ir, bool is_relocatable) {
+    Words lines = ir_lines(ir);
+    for (size_t i = 0; i < lines.count; i++) copy_constant(&lines.items[i], device_ir);
+    bool has_own_variables = !is_relocatable && strstr(ir, "call void @__cudaRegisterVar(");
+    return has_own_variables ? keep_stubs_apart(&lines) : ir_join(&lines);
 }
 
 static const char *array_constant(const char *bytes, size_t size) {
@@ -26,8 +77,8 @@ static const char *array_constant(const char *bytes, size_t size) {
 
 const char *host_code_complete(const char *ir, const Text *device_code) {
     /* Kernels are registered before the program's own constructors, which may launch them. */
-    ir =
-        replace(ir, "{ i32 65535, ptr @__cuda_module_ctor,", "{ i32 100, ptr @__cuda_module_ctor,");
-    return replace(ir, array_constant(DEVICE_CODE_PLACEHOLDER, strlen(DEVICE_CODE_PLACEHOLDER)),
-                   array_constant(device_code->data, device_code->length));
+    ir = ir_replace(ir, "{ i32 65535, ptr @__cuda_module_ctor,",
+                    "{ i32 100, ptr @__cuda_module_ctor,");
+    return ir_replace(ir, array_constant(DEVICE_CODE_PLACEHOLDER, strlen(DEVICE_CODE_PLACEHOLDER)),
+                      array_constant(device_code->data, device_code->length));
 }

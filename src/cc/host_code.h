@@ -3,8 +3,15 @@
 
 #include "base/text.h"
 
+#include <stdbool.h>
+
 /* The host pass embeds this in place of the device code, so that it need not wait for that. */
 #define DEVICE_CODE_PLACEHOLDER "HEDDLE_DEVICE_CODE"
 
-/* Takes unoptimised LLVM IR as text, and gives it the device code. */
+/* These take unoptimised LLVM IR as text. */
+
+/* Ties it to this file's device side as nvcc does: constants have their values, and the launch of a
+ * template runs this file's instance, which sees this file's variables. */
+const char *host_code_bind(const char *ir, const char *device_ir, bool is_relocatable);
+/* Gives it the device code. */
 const char *host_code_complete(const char *ir, const Text *device_code);

@@ -1,8 +1,12 @@
 #include "cc/lower.h"
 
+#include "cc/shared_products.h"
 #include "cc/source_text.h"
 
 #include <string.h>
+
+#define ONLY_OPTIMISE "-emit-llvm"
+#define ONLY_GENERATE "-disable-llvm-passes"
 
 DeviceTarget device_target(const Options *options) {
     return (DeviceTarget){.arch = (uint16_t)options->arch,
@@ -73,22 +77,44 @@ static bool mark_for_debugging(const char *ptx_file) {
     return build_write(ptx_file, ptx, strlen(ptx));
 }
 
-bool device_lower(Build *build, DeviceTarget target, const char *ir_file, const char *ptx_file) {
-    if (target.has_host_code && !(ir_file = drop_unreached(build, ir_file))) return false;
-    if (target.checked && !(ir_file = annotate(build, ir_file))) return false;
+/* `step` is ONLY_OPTIMISE, ONLY_GENERATE, or NULL for both. */
+static bool run_back_end(Build *build, DeviceTarget target, const char *step, const char *input,
+                         const char *output) {
     Words command = {0};
     WORDS_ADD(&command, llvm_tool("clang"), "-cc1", "-triple", "nvptx64-nvidia-cuda", "-target-cpu",
               processor_of(target), "-target-feature", PTX_VERSION, "-no-integrated-as",
-              "-fno-verbose-asm", "-fno-dwarf-directory-asm", "-mframe-pointer=all", "-w", "-S");
-    /* The optimiser would delete racy accesses, and invent others. */
-    if (target.checked)
-        WORDS_ADD(&command, "-O0", "-disable-llvm-passes");
-    else if (target.optimised)
+              "-fno-verbose-asm", "-fno-dwarf-directory-asm", "-mframe-pointer=all", "-w");
+    if (!step || strcmp(step, ONLY_OPTIMISE) != 0) WORDS_ADD(&command, "-S");
+    if (step) WORDS_ADD(&command, step);
+    if (target.optimised)
         WORDS_ADD(&command, "-O3", "-vectorize-loops", "-vectorize-slp");
     else
-        WORDS_ADD(&command, "-O1");
+        WORDS_ADD(&command, target.checked ? "-O0" : "-O1");
     add_code_generator_flags(&command, target);
-    WORDS_ADD(&command, "-x", "ir", ir_file, "-o", ptx_file);
-    if (!tool_run(build, &command)) return false;
-    return target.optimised || target.checked || mark_for_debugging(ptx_file);
+    WORDS_ADD(&command, "-x", "ir", input, "-o", output);
+    return tool_run(build, &command);
+}
+
+static bool optimise_and_generate(Build *build, DeviceTarget target, const char *ir_file,
+                                  const char *ptx_file) {
+    const char *ir = build_read(ir_file, NULL);
+    if (!ir) return false;
+    if (!has_fusable_products(ir)) return run_back_end(build, target, NULL, ir_file, ptx_file);
+    const char *optimised = build_temporary(build, ir_file, ".ll");
+    if (!run_back_end(build, target, ONLY_OPTIMISE, ir_file, optimised) ||
+        !(ir = build_read(optimised, NULL)))
+        return false;
+    ir = shared_products_round(ir);
+    return build_write(optimised, ir, strlen(ir)) &&
+           run_back_end(build, target, ONLY_GENERATE, optimised, ptx_file);
+}
+
+bool device_lower(Build *build, DeviceTarget target, const char *ir_file, const char *ptx_file) {
+    if (target.has_host_code && !(ir_file = drop_unreached(build, ir_file))) return false;
+    /* The optimiser would delete racy accesses, and invent others. */
+    if (target.checked)
+        return (ir_file = annotate(build, ir_file)) &&
+               run_back_end(build, target, ONLY_GENERATE, ir_file, ptx_file);
+    return optimise_and_generate(build, target, ir_file, ptx_file) &&
+           (target.optimised || mark_for_debugging(ptx_file));
 }

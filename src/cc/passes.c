@@ -124,8 +124,8 @@ static void add_device_flags(Words *command, const Options *options) {
               device_target(options).optimised ? "-O3" : "-O1",
               options->check ? "-gline-tables-only" : "-gline-directives-only", "-fmath-errno",
               "-Qunused-arguments");
-    /* See float_casts.h. A store through a null pointer must fault, where LLVM would drop it. */
-    WORDS_ADD(command, "-fno-strict-float-cast-overflow", "-fno-delete-null-pointer-checks");
+    /* A store through a null pointer must fault, where LLVM would drop it. */
+    WORDS_ADD(command, "-fno-delete-null-pointer-checks");
     /* Or a malloc that is only tested and freed would be taken to succeed. */
     WORDS_ADD(command, "-fno-builtin-malloc", "-fno-builtin-free");
     if (options->flush_subnormals) WORDS_ADD(command, "-fgpu-flush-denormals-to-zero");
@@ -154,7 +154,9 @@ Words pass_language(const Options *options, Side side) {
     WORDS_ADD(&command, "-Xclang", "-fno-cxx-modules");
     /* Programs that nvcc and GCC run as their authors meant lean on both of these. */
     WORDS_ADD(&command, "-fno-strict-aliasing", "-fno-strict-return");
-    /* They also pass on variables that only some threads have set, as to a shuffle. LLVM would
+    /* See float_casts.h and lenient_ir.c. */
+    WORDS_ADD(&command, "-fno-strict-float-cast-overflow");
+    /* Programs also pass on variables that only some threads have set, as to a shuffle. LLVM would
      * conclude that every thread sets them, and delete the conditions. */
     WORDS_ADD(&command, "-Xclang", "-no-enable-noundef-analysis");
     WORDS_ADD(&command, "-D__CUDACC__", "-D__CUDACC_EXTENDED_LAMBDA__",

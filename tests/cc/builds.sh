@@ -99,3 +99,16 @@ test_an_executable_moves_with_the_libraries() {
     mv origin/lib/* elsewhere
     prints 4 env -i HEDDLE_DEVICE=cpu elsewhere/a
 }
+
+# Each file's instance sees that file's variables, and a file that only declares it finds one.
+test_a_template_kernel_in_two_files() {
+    cat >both.h <<'END'
+static __device__ int own = VALUE;
+template <class T> __global__ void show(T) { printf("%d", own); }
+END
+    echo 'void two(), any(); int main() { show<<<1, 1>>>(0), two(), any(), cudaDeviceSynchronize(); }' >1.cu
+    echo 'void two() { cudaDeviceSynchronize(), show<<<1, 1>>>(0), cudaDeviceSynchronize(); }' >2.cu
+    echo 'template <class T> __global__ void show(T); void any() { show<<<1, 1>>>(0); }' >3.cu
+    for n in 1 2; do heddle-cc -c -DVALUE=$n -include both.h $n.cu; done
+    prints 121 heddle-cc 1.o 2.o 3.cu -run
+}

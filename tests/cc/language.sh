@@ -89,3 +89,10 @@ int main(unsigned count, char *words) {
 END
     prints '30 31 0.5' heddle run a.cu
 }
+
+test_optimised_host_code_and_traps() {
+    prints "$(cat "$here/programs/as_under_nvcc.out")" heddle run -w -O3 "$here/programs/as_under_nvcc.cu"
+    echo 'int &checked(int &n) { if (n) __builtin_trap(); return n; }
+          int main(int n, char **) { return checked(n); }' >a.cu
+    ends_with 132 "" heddle run a.cu
+}

@@ -1,0 +1,75 @@
+// Code that is right under nvcc and GCC, and that LLVM's optimiser would read otherwise.
+__managed__ int out[128];
+__managed__ float reals[1024];
+__managed__ bool flags[32];
+
+__device__ void scan(int *__restrict__ sums) {
+    for (int t = threadIdx.x, distance = 1; distance < 64; distance *= 2) {
+        int earlier = t >= distance ? sums[t - distance] : 0;
+        __syncthreads();
+        sums[t] += earlier;
+        __syncthreads();
+    }
+}
+
+__global__ void scan_twice(int *__restrict__ global) {
+    __shared__ int shared[64];
+    global[threadIdx.x] = shared[threadIdx.x] = threadIdx.x;
+    __syncthreads();
+    scan(shared), scan(global);
+    global[64 + threadIdx.x] = shared[threadIdx.x];
+}
+
+template <class Real> __global__ void count_negative_fractions(Real step, int *count) {
+    Real place = threadIdx.x * step;
+    if (place - floor(place) < 0) atomicAdd(count, 1);
+}
+
+// With no other use, a product is still fused: this is the error of rounding it.
+__global__ void fuse(float a, float rounded) { reals[0] = a * a - rounded; }
+
+__host__ __device__ int hash(int seed) { return abs(seed * 1103515245 + 12345) % 100; }
+__global__ void hash_all() { out[threadIdx.x] = hash(threadIdx.x); }
+
+struct Sum {
+    int value;
+    __host__ __device__ Sum &operator+=(int more) { value += more; }
+};
+__global__ void add_without_return(int more) {
+    Sum sum = {1};
+    sum += more;
+    out[0] = sum.value;
+}
+
+__global__ void count_flags() {
+    if (flags[threadIdx.x]) atomicAdd(&out[0], 1);
+    atomicAdd(&out[1], !flags[threadIdx.x]);
+}
+
+__constant__ const int weights[3] = {4, 5, 6};
+__host__ __device__ int weight(int i) { return weights[i]; }
+
+int main(int count, char **) {
+    scan_twice<<<1, 64>>>(out), cudaDeviceSynchronize();
+    printf("restrict: %d %d\n", out[63], out[127]);
+
+    out[0] = 0;
+    count_negative_fractions<<<1, 1024>>>(0.7f, out), count_negative_fractions<<<1, 1024>>>(0.7, out);
+    fuse<<<1, 1>>>(4097, 4097.f * 4097.f), cudaDeviceSynchronize();
+    printf("products: %d %g\n", out[0], reals[0]);
+
+    hash_all<<<1, 4>>>(), cudaDeviceSynchronize();
+    printf("hashes: %d %d\n", out[2], hash(2 * count));
+
+    Sum sum = {1};
+    sum += 2;
+    add_without_return<<<1, 1>>>(2), cudaDeviceSynchronize();
+    printf("no return: %d %d\n", out[0], sum.value);
+
+    out[0] = out[1] = 0;
+    cudaMemset(flags, 0xfe, sizeof flags), count_flags<<<1, 32>>>(), cudaDeviceSynchronize();
+    printf("bools: %d %d %d\n", out[0], out[1], flags[count] ? 1 : 0);
+
+    int least = INFINITY;
+    printf("constants: %d %d %u\n", weight(count), least, unsigned(-1.0 * count));
+}
