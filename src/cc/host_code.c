@@ -56,8 +56,10 @@ static const char *keep_stubs_apart(Words *lines) {
 const char *host_code_bind(const char *ir, const char *device_ir, bool is_relocatable) {
     Words lines = ir_lines(ir);
     for (size_t i = 0; i < lines.count; i++) copy_constant(&lines.items[i], device_ir);
-    bool has_own_variables = !is_relocatable && strstr(ir, "call void @__cudaRegisterVar(");
-    return has_own_variables ? keep_stubs_apart(&lines) : ir_join(&lines);
+    bool has_own_variables = strstr(ir, "call void @__cudaRegisterVar(") ||
+                             strstr(device_ir, " = internal addrspace(1) global ") ||
+                             strstr(device_ir, " = internal addrspace(4) global ");
+    return has_own_variables && !is_relocatable ? keep_stubs_apart(&lines) : ir_join(&lines);
 }
 
 static const char *array_constant(const char *bytes, size_t size) {

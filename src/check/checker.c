@@ -53,6 +53,7 @@ static void on_crash(int number, siginfo_t *info, void *context) {
     if (getpid() == checked_process) {
         if (number == SIGSEGV) host_fault(info->si_addr);
         host_flush();
+        report_note_crash();
         int status = report_close();
         if (status) {
             complain("the program then ended with SIG%s", sigabbrev_np(number));

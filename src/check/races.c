@@ -31,6 +31,12 @@ static const char *atomic_advice(const Race *race) {
     return is_one_update(race) ? " If several threads update one place, use an atomic." : "";
 }
 
+/* Later races on the same lines fold into this one, and may be between blocks. */
+static const char *wider_advice(const Race *race) {
+    return race->area->kind == AREA_SHARED ? ""
+                                           : " If other blocks take part, split the kernel in two.";
+}
+
 static void explain_within_block(Finding *finding, const Race *race) {
     Moment a = race->earlier.at, b = race->later.at;
     if (site_access(race->earlier.site).is_async || site_access(race->later.site).is_async) {
@@ -46,14 +52,14 @@ static void explain_within_block(Finding *finding, const Race *race) {
                     "Relying on a warp's lockstep was safe on old GPUs; since Volta it is not.");
         finding_say(finding, "cure",
                     "Put __syncwarp() between the accesses, or __syncthreads() if other warps take "
-                    "part.%s",
-                    atomic_advice(race));
+                    "part.%s%s",
+                    wider_advice(race), atomic_advice(race));
     } else {
         finding_say(finding, "why",
                     "No barrier lies between the accesses, and the warps of a block "
                     "run in any order. A fence is not a barrier.");
-        finding_say(finding, "cure", "Put __syncthreads() between the accesses.%s",
-                    atomic_advice(race));
+        finding_say(finding, "cure", "Put __syncthreads() between the accesses.%s%s",
+                    wider_advice(race), atomic_advice(race));
     }
 }
 

@@ -27,7 +27,7 @@ static bool is_closed;
 static char *json_path;
 static bool json_is_rewritable;
 
-static atomic_bool has_faulted, has_lost_kernels;
+static atomic_bool has_faulted, has_lost_kernels, has_crashed;
 
 /* So that the processes of one job can have a file each, %p stands for the process's id. */
 static char *expand_path(const char *pattern) {
@@ -56,6 +56,8 @@ void report_open(void) {
 }
 
 void report_note_fault(void) { has_faulted = true; }
+
+void report_note_crash(void) { has_crashed = true; }
 
 void report_note_lost_kernels(void) { has_lost_kernels = true; }
 
@@ -144,6 +146,7 @@ int report_close(void) {
         const char *shortfall =
             has_lost_kernels ? "some kernels could not run, as said above, and were not checked"
             : has_faulted    ? "a kernel failed, as said above, and ended the check"
+            : has_crashed    ? "the program crashed, with no bug found until then"
                              : NULL;
         bugs = findings_print_summary(&findings, suppressed, shortfall);
     }

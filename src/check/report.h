@@ -37,6 +37,8 @@ void report_open(void);
 void report_settle(void);
 /* A kernel has failed, so the rest of the program goes unchecked, and can free nothing. */
 void report_note_fault(void);
+/* The host's code has ended with a fatal signal. */
+void report_note_crash(void);
 void report_note_lost_kernels(void);
 /* Prints the summary, and reports nothing afterwards. Returns the status that the process must end
  * with, or 0 for the program's own. */

@@ -18,3 +18,8 @@ test_an_unchecked_executable_is_refused() {
     heddle-cc a.cu
     ends_with 2 "was not built for checking" heddle check a.out
 }
+
+test_a_crash_is_no_clean_bill() {
+    echo 'int main() { abort(); }' >a.cu
+    ends_with 134 "the program crashed" heddle check a.cu
+}

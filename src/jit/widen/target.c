@@ -4,6 +4,8 @@
 #include "jit/widen/kernel.h"
 
 #include <llvm-c/Core.h>
+#include <llvm-c/Support.h>
+#include <pthread.h>
 #include <string.h>
 
 static bool fail(Diagnostic *diagnostic, char *message) {
@@ -12,9 +14,17 @@ static bool fail(Diagnostic *diagnostic, char *message) {
     return false;
 }
 
-bool target_open(Target *target, const char *cpu, LLVMModuleRef module, Diagnostic *diagnostic) {
+static void start_llvm(void) {
+    /* It takes a third of a long kernel's compile time, and the processor reorders anyway. */
+    const char *const words[] = {"heddle-jit", "-post-RA-scheduler=false"};
+    LLVMParseCommandLineOptions(2, words, NULL);
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
+}
+
+bool target_open(Target *target, const char *cpu, LLVMModuleRef module, Diagnostic *diagnostic) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_llvm);
     char *triple = LLVMGetDefaultTargetTriple(), *message = NULL;
     LLVMTargetRef kind;
     if (LLVMGetTargetFromTriple(triple, &kind, &message)) {
