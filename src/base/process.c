@@ -7,8 +7,10 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -71,7 +73,8 @@ static int go_between(void *argument) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     /* The thread cannot stop until this ends, so a compiler stopped by Ctrl-Z would hang the job.
      */
-    signal(SIGTSTP, SIG_IGN);
+    const uintptr_t ignore[4] = {(uintptr_t)SIG_IGN}; /* as the kernel has it, past any sanitizer */
+    syscall(SYS_rt_sigaction, SIGTSTP, ignore, NULL, sizeof(uint64_t));
     pid_t child = process_start(errand->words, errand->streams, errand->diagnostic);
     /* Copies of the program's descriptors would keep its pipes open. */
     close_range(0, ~0U, 0);

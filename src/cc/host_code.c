@@ -5,27 +5,42 @@
 
 #include <string.h>
 
+/* The line that starts with the text, and with the newline before it; NULL if there is none. */
+static const char *find_line(const char *ir, const char *start) {
+    const char *line = strstr(ir, format("\n%s", start));
+    return line ? copy_of(line, strcspn(line + 1, "\n") + 1) : NULL;
+}
+
+/* Each side numbers its types by itself, and has its own addresses. */
+static bool means_the_same(const char *value, const char *host_ir, const char *device_ir) {
+    for (const char *at = value; *at; at++) {
+        if (starts_with(at, " c\"")) at += 3 + strcspn(at + 3, "\"");
+        if (!*at || *at == '@' || starts_with(at, " addrspace")) return false;
+        const char *type =
+            *at == '%' ? find_line(device_ir, format("%%%s = type ", ir_name(at))) : NULL;
+        if (*at == '%' && (!type || !strstr(host_ir, format("%s\n", type)))) return false;
+    }
+    return true;
+}
+
 /* @table = internal constant [3 x i32] undef, align 4 */
-static void copy_constant(const char **line, const char *device_ir) {
-    static const char kind[] = " constant ";
-    const char *type = **line == '@' ? strstr(*line, kind) : NULL;
-    const char *unset = type ? strstr(type, " undef") : NULL;
-    if (!unset || strchr(type, '"')) return;
-    const char *twin = strstr(device_ir, format("\n@%s = ", ir_name(*line)));
-    if (!twin) return;
-    twin = copy_of(twin + 1, strcspn(twin + 1, "\n"));
-    const char *value = strstr(twin, kind), *end = value ? strstr(value, ", align ") : NULL;
+static void copy_constant(const char **line, const char *host_ir, const char *device_ir) {
+    static const char kind[] = " constant ", unset[] = " undef, align ";
+    const char *type = **line == '@' ? strstr(*line, kind) : NULL,
+               *rest = type ? strstr(type, unset) : NULL;
+    if (!rest || strstr(type, " c\"")) return;
+    const char *twin = find_line(device_ir, format("@%s = ", ir_name(*line)));
+    const char *value = twin ? strstr(twin, kind) : NULL, *end = NULL;
+    for (const char *at = value; at && (at = strstr(at, ", align ")); at++) end = at;
     if (!end) return;
     value = copy_of(value, (size_t)(end - value));
-    /* It must not name what only the device has. */
-    bool has_same_type = strncmp(type, value, (size_t)(unset - type) + 1) == 0;
-    if (!strstr(value, "ptr ") && (has_same_type || !strchr(value, '%')))
-        *line = format("%.*s%s%s", (int)(type - *line), *line, value, unset + strlen(" undef"));
+    if (means_the_same(value, host_ir, device_ir))
+        *line = format("%.*s%s%s", (int)(type - *line), *line, value, rest + strlen(" undef"));
 }
 
 static bool is_template_stub(const char *line) {
-    const char *name = starts_with(line, "define linkonce_odr ") ? strchr(line, '@') : NULL;
-    return name && name[1] != '"' && strstr(ir_name(name), "__device_stub__");
+    const char *name = starts_with(line, "define linkonce_odr ") ? strstr(line, " void @_Z") : NULL;
+    return name && strstr(ir_name(strchr(name, '@')), "__device_stub__");
 }
 
 /* The linker would keep one file's stub for all. Its name stays, for files that only declare it. */
@@ -35,8 +50,10 @@ static const char *keep_stubs_apart(Words *lines) {
     for (const char **line = lines->items; line < lines->items + lines->count; line++) {
         const char *name = is_template_stub(*line) ? ir_name(strchr(*line, '@')) : NULL;
         if (!name || !map_put(&stubs, ir_key(name), lines)) continue;
+        const char *reach = *line + strlen("define linkonce_odr");
+        reach = copy_of(reach, (size_t)(strstr(reach, " void @") - reach));
+        WORDS_ADD(&aliases, format("@%1$s = weak%2$s alias void (), ptr @%1$s.own", name, reach));
         *line = format("define internal%s", strstr(ir_replace(*line, " comdat", ""), " void @"));
-        WORDS_ADD(&aliases, format("@%1$s = weak alias void (), ptr @%1$s.own", name));
     }
     for (const char **line = lines->items; stubs.count && line < lines->items + lines->count;
          line++) {
@@ -55,7 +72,7 @@ static const char *keep_stubs_apart(Words *lines) {
 
 const char *host_code_bind(const char *ir, const char *device_ir, bool is_relocatable) {
     Words lines = ir_lines(ir);
-    for (size_t i = 0; i < lines.count; i++) copy_constant(&lines.items[i], device_ir);
+    for (size_t i = 0; i < lines.count; i++) copy_constant(&lines.items[i], ir, device_ir);
     bool has_own_variables = strstr(ir, "call void @__cudaRegisterVar(") ||
                              strstr(device_ir, " = internal addrspace(1) global ") ||
                              strstr(device_ir, " = internal addrspace(4) global ");

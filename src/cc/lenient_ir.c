@@ -45,14 +45,14 @@ static const char *forgotten_return(const char *heading) {
                                                                          : "ret ptr null";
 }
 
-static void return_at_the_end(Words *lines, bool is_host) {
+static void return_at_the_end(Words *lines, bool has_own_traps) {
     const char *ending = NULL;
     for (size_t i = 1; i < lines->count; i++) {
         const char **line = &lines->items[i];
         if (starts_with(*line, "define ")) ending = forgotten_return(*line);
         if (!ending || !starts_with(*line, "  unreachable")) continue;
-        /* Without optimisation, a trap comes first. */
-        if (is_host && starts_with(line[-1], "  call void @llvm.trap()")) line[-1] = "";
+        /* Without optimisation, clang puts a trap there. */
+        if (has_own_traps && starts_with(line[-1], "  call void @llvm.trap()")) line[-1] = "";
         *line = ir_replace(*line, "unreachable", ending);
     }
 }
@@ -89,6 +89,6 @@ const char *lenient_host_ir(const char *ir) {
         let_products_wrap(line);
         saturate_constants_only(line);
     }
-    return_at_the_end(&lines, true);
+    return_at_the_end(&lines, strstr(ir, " optnone "));
     return ir_join(&lines);
 }

@@ -111,4 +111,6 @@ END
     echo 'template <class T> __global__ void show(T); void any() { show<<<1, 1>>>(0); }' >3.cu
     for n in 1 2; do heddle-cc -c -DVALUE=$n -include both.h $n.cu; done
     prints 121 heddle-cc 1.o 2.o 3.cu -run
+    heddle-cc -shared -Xcompiler -fvisibility=hidden -DVALUE=2 -include both.h 2.cu -o two.so
+    prints '' sed -n /device_stub/p <(nm -D two.so)
 }

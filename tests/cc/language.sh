@@ -92,7 +92,7 @@ END
 
 test_optimised_host_code_and_traps() {
     prints "$(cat "$here/programs/as_under_nvcc.out")" heddle run -w -O3 "$here/programs/as_under_nvcc.cu"
-    echo 'int &checked(int &n) { if (n) __builtin_trap(); return n; }
+    echo 'int &checked(int &n) { if (!n) return n; __builtin_trap(); }
           int main(int n, char **) { return checked(n); }' >a.cu
-    ends_with 132 "" heddle run a.cu
+    for level in 0 2; do ends_with 132 "" heddle run -O$level a.cu; done
 }
