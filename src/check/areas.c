@@ -49,8 +49,11 @@ Area *area_add(const Area *model) {
             (areas.count - 1 - place) * sizeof(Area *));
     areas.items[place] = area;
     AreaEnvelope *envelope = &area_envelopes[area->kind == AREA_REGISTERED];
-    if (!envelope->end || area->address < envelope->start) envelope->start = area->address;
-    if (end > envelope->end) envelope->end = end;
+    /* Overruns count too. Beside registered memory lies the program's own. */
+    uint64_t margin = area->kind == AREA_REGISTERED ? 0 : NEAR_BYTES;
+    if (!envelope->end || area->address - margin < envelope->start)
+        envelope->start = area->address - margin;
+    if (end + margin > envelope->end) envelope->end = end + margin;
     unlock(&areas_lock);
     return area;
 }

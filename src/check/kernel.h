@@ -25,7 +25,8 @@ typedef struct {
     ValueFlow flow;
     bool needs_value; /* reading undefined bytes is a bug */
     bool is_polled, is_mbarrier;
-    bool is_librarys; /* none of the program's own code led to it */
+    bool reads_structs; /* a whole one at once */
+    bool is_librarys;   /* none of the program's own code led to it */
 
     Area *area;    /* that it last touched */
     uint64_t base; /* its address for that area's first byte */

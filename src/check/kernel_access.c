@@ -17,6 +17,8 @@ static void describe_place(CheckBlock *block, Place *place, uint64_t key) {
     place->flow = code_flow(code, site);
     place->is_librarys = is_library_file(code_line(code, site).file);
     const PtxInstruction *instruction = code_instruction(code, site);
+    place->reads_structs = place->is_librarys || instruction->form->has[MOD_nc] ||
+                           instruction->form->vector > 1 || instruction->form->op == OP_TEX;
     place->is_mbarrier = form.order != ORDER_WEAK &&
                          (instruction->form->op == OP_MBARRIER || instruction->form->op == OP_CP);
     /* An atomic computes with what it reads, unless it only exchanges it. */

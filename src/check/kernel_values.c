@@ -36,10 +36,10 @@ static bool needs_value(const Place *place, bool is_in_block) {
     return place->needs_value && !(is_in_block && place->is_librarys);
 }
 
-/* A library reads a struct by words, with its padding. */
+/* A struct that is read whole has padding, and members that may go unused. */
 static bool is_padded_word(const Place *place, uint64_t offset) {
     unsigned size = place->form.bytes;
-    return place->is_librarys && undefined_bytes(place->area, offset, size) != (1U << size) - 1;
+    return place->reads_structs && undefined_bytes(place->area, offset, size) != (1U << size) - 1;
 }
 
 void follow_undefined(CheckBlock *block, const Place *place, const Access *access,

@@ -19,6 +19,7 @@ static void compile(const PtxModule *module, const PtxFunction *kernel, size_t v
     WidenOptions options = {.name = "kernel",
                             .no_shapes = variant % 7 == 0,
                             .checked = variant % 5 == 0,
+                            .several_devices = variant % 11 == 0,
                             .cpu = variant % 3 ? "x86-64-v4" : "x86-64-v3"};
     memcpy(options.block_size, shapes[variant % 4], sizeof options.block_size);
     Diagnostic diagnostic = {0};

@@ -1,12 +1,25 @@
 /* Where a value that was loaded is first computed with. Until then it may well be undefined. */
 #include "jit/annotate/annotate.h"
 
+#include <string.h>
+
 enum { MOST_USES = 32 };
 
 typedef struct {
     Value users[MOST_USES]; /* one for each block */
     unsigned count;
 } Uses;
+
+/* The headers' arithmetic on halves is assembly, on the line that calls it. */
+static bool is_computing_assembly(Value call) {
+    Value code = LLVMIsAInlineAsm(LLVMGetCalledValue(call));
+    if (!code || LLVMGetInlineAsmHasSideEffects(code) ||
+        !is_own_location(LLVMInstructionGetDebugLoc(call)))
+        return false;
+    size_t length;
+    const char *text = LLVMGetInlineAsmAsmString(code, &length);
+    return memmem(text, length, "f16", strlen("f16")) != NULL;
+}
 
 static bool computes_with(Value user, Value value) {
     switch (LLVMGetInstructionOpcode(user)) {
@@ -19,7 +32,9 @@ static bool computes_with(Value user, Value value) {
     case LLVMLoad:
     case LLVMStore: return pointer_of(user) == value;
     case LLVMSelect: return LLVMGetOperand(user, 0) == value;
-    case LLVMCall: return is_call_of(user, "llvm.") && !is_call_of(user, "llvm.nvvm.shfl.");
+    case LLVMCall:
+        return (is_call_of(user, "llvm.") && !is_call_of(user, "llvm.nvvm.shfl.")) ||
+               is_computing_assembly(user);
     case LLVMBr:
     case LLVMSwitch:
     case LLVMGetElementPtr:

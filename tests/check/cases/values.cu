@@ -1,6 +1,7 @@
 // Bounds, lifetimes, alignment, and values that were never set.
 #include "cases.h"
 
+#include <cuda_fp16.h>
 #include <vector>
 
 static int *fresh(bool is_managed = false) {
@@ -206,7 +207,40 @@ CASE(row_padding) {
     add_one<<<1, fixed ? 16 : 32>>>(rows, device);
 }
 
+__global__ void square_halves(const half *in, half *out) {
+    out[threadIdx.x] = in[threadIdx.x] * in[threadIdx.x]; // unset_halves: uninitialized
+}
+
+CASE(unset_halves) { square_halves<<<1, 32>>>((half *)fresh(), (half *)device); }
+
+KERNEL(unset_half_sum, 1, 32) {
+    half sum;
+    if (fixed) sum = 0;
+    for (int i = 0; i < 4; i++) sum += ((half *)data)[threadIdx.x]; // unset_half_sum: uninitialized
+    data[64 + threadIdx.x] = sum;
+}
+
+__global__ void set_three(float4 *points) { points[threadIdx.x].x = points[threadIdx.x].y = points[threadIdx.x].z = 1; }
+
+__global__ void sum_three(const float4 *points, int *out) {
+    float4 point = __ldg(points + threadIdx.x); // unset_vectors: uninitialized
+    out[threadIdx.x] = point.x + point.y + point.z;
+}
+
+CASE(unset_vectors) {
+    float4 *points;
+    cudaMalloc(&points, 32 * sizeof *points);
+    if (fixed) set_three<<<1, 32>>>(points);
+    sum_three<<<1, 32>>>(points, device);
+}
+
 // ---- Bounds and alignment ----
+
+CASE(past_the_last_allocation) {
+    int *last;
+    cudaMallocManaged(&last, 100 * sizeof *last);
+    for (int i = 0; i <= 100 - fixed; i++) last[i] = i; // past_the_last_allocation: out-of-bounds
+}
 
 __constant__ int weights[5];
 __device__ int table[10];
