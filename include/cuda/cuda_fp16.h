@@ -14,6 +14,7 @@ typedef struct __align__(4) __half2_raw {
 } __half2_raw;
 
 #ifdef __cplusplus
+#include "crt/flushing.h"
 #include "crt/narrow_rounding.h"
 
 #define __ONE __half
@@ -38,6 +39,12 @@ typedef struct __align__(4) __half2_raw {
 
 __HEDDLE_BOTH float __heddle::widen(__half x) {
 #ifdef __CUDA_ARCH__
+    if (__HEDDLE_FLUSHES) {
+        /* Or LLVM would compare the halves themselves, and flush what is normal as a float. */
+        float wide;
+        asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(x.__x));
+        return wide;
+    }
     return __builtin_bit_cast(_Float16, x.__x);
 #else
     return Binary<5, 10>::decode(x.__x);

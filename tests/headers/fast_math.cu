@@ -1,5 +1,7 @@
 /* Under --use_fast_math the common functions are their intrinsics, which stay within CUDA's
  * documented bounds, and subnormal numbers are zero. */
+#include <cuda_fp16.h>
+
 #include "expect.h"
 
 __global__ void approximations(float subnormal) {
@@ -32,7 +34,13 @@ __global__ void doubles_keep_theirs(float subnormal, double tiny) {
     EXPECT(__float_as_int(__fmaf_ieee_rn(subnormal, 1, 0)) != 0);
 }
 
+__global__ void halves_keep_theirs(half tiny) {
+    EXPECT(tiny > half(0) && __half2float(tiny) > 0 && __half_as_short(__hmax(tiny, half(0))) != 0);
+    EXPECT(__half_as_ushort(hcos(tiny + half(65504))) == 0xb30f);
+}
+
 int main() {
+    halves_keep_theirs<<<1, 32>>>(3e-5f);
     approximations<<<1, 128>>>(1e-39f);
     intrinsics<<<1, 32>>>(1e-39f, 0x1p-126f);
     doubles_keep_theirs<<<1, 32>>>(1e-39f, 1e-310);

@@ -15,6 +15,7 @@ template <class Group> __device__ void collectives(const Group &group) {
     EXPECT(cg::reduce(group, rank * 0.5, cg::greater<double>()) == (size - 1) * 0.5);
     EXPECT(cg::reduce(group, 5 - rank, cg::less<int>()) == 6 - size);
     EXPECT(cg::inclusive_scan(group, rank) == rank * (rank + 1) / 2);
+    EXPECT(cg::inclusive_scan(group, rank, [](int later, int) { return later; }) == rank);
     EXPECT(cg::exclusive_scan(group, 2) == 2 * rank);
     EXPECT(group.shfl(rank * 3, size - 1) == (size - 1) * 3);
     EXPECT(group.any(rank == size - 1));

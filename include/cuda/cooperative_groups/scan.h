@@ -1,4 +1,5 @@
-/* Prefix sums over a tile or a coalesced group, in rank order. */
+/* Prefix sums over a tile or a coalesced group, in rank order. As in CUDA, the operator gets
+ * the later value first. */
 #pragma once
 
 #include "functional.h"
@@ -11,7 +12,7 @@ __HEDDLE_DEVICE T scan(const LaneGroup<Group> &lanes, T value, Operation &operat
     const Group &group = static_cast<const Group &>(lanes);
     for (unsigned distance = 1; distance < group.size(); distance *= 2) {
         T earlier = group.shfl_up(value, distance);
-        if (group.thread_rank() >= distance) value = operation(earlier, value);
+        if (group.thread_rank() >= distance) value = operation(value, earlier);
     }
     return value;
 }
@@ -21,7 +22,7 @@ __HEDDLE_DEVICE T scan(const WideTile<Size> &tile, T value, Operation &operation
     unsigned warp = tile.thread_rank() / 32;
     value = scan(NarrowTile<32>(0, 1), value, operation);
     T earlier = tile.__fold(value, 31, 0, warp > 0 ? warp - 1 : 0, operation);
-    return warp > 0 ? operation(earlier, value) : value;
+    return warp > 0 ? operation(value, earlier) : value;
 }
 
 /* The value of the thread one rank down; rank 0 gets any. */

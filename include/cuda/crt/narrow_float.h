@@ -53,6 +53,11 @@ struct __align__(2) __ONE {
     __HEDDLE_BOTH explicit __ONE(Other x) : __ONE(float(x)) {}
     __HEDDLE_BOTH __ONE(float x) : __ONE(__NARROW(x)) {}
     __HEDDLE_BOTH operator float() const { return __WIDEN(*this); }
+    /* A cast saturates, which one through float would not. */
+    template <class T, class = typename __heddle::ShortInteger<T>::type>
+    __HEDDLE_BOTH explicit operator T() const {
+        return __heddle::to_integer<T>(__WIDEN(*this), __heddle::toward_zero);
+    }
     __HEDDLE_BOTH operator float() const volatile { return __WIDEN(__ONE_RAW{__x}); }
 #endif
 };
@@ -334,8 +339,14 @@ __FUNCTION(exp10, exp10f)
 __FUNCTION(log, logf)
 __FUNCTION(log2, log2f)
 __FUNCTION(log10, log10f)
+#ifdef __USE_FAST_MATH__
+/* The fast sinf and cosf are far out for large arguments. */
+__FUNCTION(sin, [](double angle) { return float(::sin(angle)); })
+__FUNCTION(cos, [](double angle) { return float(::cos(angle)); })
+#else
 __FUNCTION(sin, sinf)
 __FUNCTION(cos, cosf)
+#endif
 __FUNCTION(tanh, tanhf)
 __FUNCTION(tanh_approx, __tanhf)
 __FUNCTION(ceil, ceilf)

@@ -99,4 +99,16 @@ template <class Integer> __HEDDLE_BOTH Integer to_integer(float x, Rounding mode
     return x <= (float)least ? least : x >= (float)most ? most : Integer(x);
 }
 
+template <class T> struct ShortInteger {};
+#define __HEDDLE_SHORT(T)                                                                          \
+    template <> struct ShortInteger<T> {                                                           \
+        typedef T type;                                                                            \
+    };
+__HEDDLE_SHORT(char)
+__HEDDLE_SHORT(signed char)
+__HEDDLE_SHORT(unsigned char)
+__HEDDLE_SHORT(short)
+__HEDDLE_SHORT(unsigned short)
+#undef __HEDDLE_SHORT
+
 } // namespace __heddle

@@ -10,15 +10,15 @@ typedef struct {
     unsigned count;
 } Uses;
 
-/* The headers' arithmetic on halves is assembly, on the line that calls it. */
-static bool is_computing_assembly(Value call) {
-    Value code = LLVMIsAInlineAsm(LLVMGetCalledValue(call));
+/* The headers' work on halves is assembly, on the line that calls it. */
+static bool is_assembly_with(Value call, const char *word) {
+    Value code = LLVMIsACallInst(call) ? LLVMIsAInlineAsm(LLVMGetCalledValue(call)) : NULL;
     if (!code || LLVMGetInlineAsmHasSideEffects(code) ||
         !is_own_location(LLVMInstructionGetDebugLoc(call)))
         return false;
     size_t length;
     const char *text = LLVMGetInlineAsmAsmString(code, &length);
-    return memmem(text, length, "f16", strlen("f16")) != NULL;
+    return memmem(text, length, word, strlen(word)) != NULL;
 }
 
 static bool computes_with(Value user, Value value) {
@@ -34,7 +34,7 @@ static bool computes_with(Value user, Value value) {
     case LLVMSelect: return LLVMGetOperand(user, 0) == value;
     case LLVMCall:
         return (is_call_of(user, "llvm.") && !is_call_of(user, "llvm.nvvm.shfl.")) ||
-               is_computing_assembly(user);
+               is_assembly_with(user, "f16");
     case LLVMBr:
     case LLVMSwitch:
     case LLVMGetElementPtr:
@@ -61,7 +61,8 @@ static void find_updates(Uses *uses, Value phi) {
 static void find_uses(Uses *uses, Value value) {
     FOR_USES (use, value) {
         Value user = LLVMGetUser(use);
-        if (LLVMIsACastInst(user) || LLVMGetInstructionOpcode(user) == LLVMFNeg)
+        if (LLVMIsACastInst(user) || LLVMGetInstructionOpcode(user) == LLVMFNeg ||
+            is_assembly_with(user, "cvt."))
             find_uses(uses, user);
         else if (LLVMIsAPHINode(user))
             find_updates(uses, user);

@@ -1,4 +1,6 @@
 // Code that is right under nvcc and GCC, and that LLVM's optimiser would read otherwise.
+#include <cuda_fp16.h>
+
 __managed__ int out[128];
 __managed__ float reals[1024];
 __managed__ bool flags[32];
@@ -69,6 +71,8 @@ int main(int count, char **) {
     out[0] = out[1] = 0;
     cudaMemset(flags, 0xfe, sizeof flags), count_flags<<<1, 32>>>(), cudaDeviceSynchronize();
     printf("bools: %d %d %d\n", out[0], out[1], flags[count] ? 1 : 0);
+
+    printf("narrow: %d %d %d\n", (unsigned char)half(256 * count), (signed char)half(200), short(half(-40000)));
 
     int least = INFINITY;
     printf("constants: %d %d %u\n", weight(count), least, unsigned(-1.0 * count));
