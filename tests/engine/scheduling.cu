@@ -1,13 +1,8 @@
 // Kernels that finish, and are right, only if lanes, warps and blocks are scheduled as on a GPU.
-#include <cstdio>
+#include "../expect_equal.h"
 
-static int failures;
 static int *memory; // managed; zeroed before each case
 constexpr int WORDS = 1 << 16;
-
-static void expect(const char *name, long got, long want) {
-    if (got != want) failures++, printf("%s: got %ld, wanted %ld\n", name, got, want);
-}
 
 #define RUN(kernel, blocks, threads, ...)                                                          \
     do {                                                                                           \

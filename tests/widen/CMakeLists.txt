@@ -17,3 +17,7 @@ foreach(case contiguous:256,1,1 rows:16,16,1 moving_pointer:128,1,1 local_array:
                           ${source} ${ptx} ${kernel_and_block})
   set_tests_properties(widen/shape/${kernel} PROPERTIES FIXTURES_REQUIRED shapes)
 endforeach()
+
+# Or long_kernel would test nothing of its own.
+add_heddle_test(widen/long_kernel/is-cut LABELS widen
+                COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/is-cut $<TARGET_FILE:heddle-cc> $<TARGET_FILE:heddle-jit>)

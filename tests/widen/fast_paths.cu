@@ -1,15 +1,8 @@
 // The cases at the edges of the shortcuts that compiled kernels take.
+#include "../expect_equal.h"
+
 #include <climits>
-#include <cstdio>
 #include <initializer_list>
-
-static int failures;
-
-static void expect(const char *what, double got, double wanted) {
-    if (got == wanted) return;
-    printf("%s: %.17g, not %.17g\n", what, got, wanted);
-    failures++;
-}
 
 struct Totals {
     float saturating;
