@@ -86,7 +86,10 @@ static void gather(Call *call, const HdGather *job) {
         call_launch(call, module, shape, launch, "gather_pools_%s", move.type->name);
     else
         call_launch(call, module, shape, launch, "gather_%s_%zu",
-                    launch->words == 1 ? "words" : "rows", move.word_bytes);
+                    launch->words != 1          ? "rows"
+                    : call->tuning->cpu_kernels ? "cpu"
+                                                : "words",
+                    move.word_bytes);
 }
 
 HdStatus hd_gather(const HdGather *job, HdStream stream) {

@@ -95,7 +95,8 @@ static void launch_taps(Call *call, const Stencil *stencil) {
             if (launch.tap_count == STENCIL_TAPS) break;
             launch.taps[launch.tap_count++] = tap;
         }
-        call_launch(call, module, shape, &launch, "stencil_taps_%s", stencil->type->arithmetic);
+        call_launch(call, module, shape, &launch, "stencil_%s_%s",
+                    call->tuning->cpu_kernels ? "cpu" : "taps", stencil->type->arithmetic);
         launch.accumulate = true;
     } while (next < stencil->weight_count && call->status == HD_OK);
 }

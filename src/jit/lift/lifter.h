@@ -279,7 +279,7 @@ Emitter lift_float_sum, lift_float_product, lift_fma, lift_float_division, lift_
 Emitter lift_approximation;
 Emitter lift_setp, lift_set, lift_selp, lift_slct;
 Emitter lift_mov, lift_cvt;
-Emitter lift_load, lift_store, lift_cvta, lift_isspacep, lift_fence;
+Emitter lift_load, lift_store, lift_cvta, lift_isspacep, lift_fence, lift_prefetch;
 Emitter lift_atomic, lift_async_copy, lift_mbarrier;
 Emitter lift_barrier, lift_activemask, lift_shuffle, lift_vote, lift_match, lift_redux, lift_elect;
 Emitter lift_texture_fetch, lift_texture_query, lift_surface_access;

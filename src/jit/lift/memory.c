@@ -212,6 +212,11 @@ void lift_isspacep(Lifter *l) {
     }
 }
 
+void lift_prefetch(Lifter *l) {
+    if (l->form->space == PTX_GLOBAL && !l->checked)
+        build_prefetch(l->builder, locate(l, 0, PTX_GLOBAL).address);
+}
+
 void lift_fence(Lifter *l) {
     /* Asynchronous copies are ordinary accesses here, and a cluster is one block. */
     if (has(l, MOD_proxy) || has(l, MOD_mbarrier_init)) return;

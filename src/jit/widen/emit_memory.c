@@ -136,7 +136,9 @@ void emit_prefetch(Emitter *e, const Value *address) {
     Shape shape = address->shape;
     for (unsigned first = 0; shape.piece > 1 && first < WARP_LANES; first += shape.piece) {
         LLVMValueRef start = summed_pointer(e, address, first);
-        for (int64_t line = 0; line < shape.stride * shape.piece; line += CACHE_LINE) {
+        int64_t span =
+            shape.stride > 0 && shape.stride <= CACHE_LINE ? shape.stride * shape.piece : 1;
+        for (int64_t line = 0; line < span; line += CACHE_LINE) {
             LLVMValueRef arguments[] = {offset_by(e, start, int64(e, (uint64_t)line)), int32(e, 0),
                                         int32(e, 3), int32(e, 1)};
             call_intrinsic(e, "llvm.prefetch", &e->pointer, 1, arguments, 4);

@@ -1,6 +1,7 @@
 #include "jit/widen/target.h"
 
 #include "base/text.h"
+#include "base/vec.h"
 #include "jit/widen/kernel.h"
 
 #include <llvm-c/Core.h>
@@ -15,9 +16,10 @@ static bool fail(Diagnostic *diagnostic, char *message) {
 }
 
 static void start_llvm(void) {
-    /* It takes a third of a long kernel's compile time, and the processor reorders anyway. */
-    const char *const words[] = {"heddle-jit", "-post-RA-scheduler=false"};
-    LLVMParseCommandLineOptions(2, words, NULL);
+    /* Scheduling is quadratic in a block's accesses, and the processor reorders anyway. */
+    const char *const words[] = {"heddle-jit", "-post-RA-scheduler=false",
+                                 "-dag-maps-huge-region=64"};
+    LLVMParseCommandLineOptions(COUNT_OF(words), words, NULL);
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
 }

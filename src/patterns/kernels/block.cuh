@@ -44,8 +44,7 @@ template <class T> DEVICE void prefetch(const T *array, u64 length, u64 first, u
     constexpr u32 line = CACHE_LINE_BYTES / sizeof(T);
     if (first + count > length) return;
     ROLLED for (u32 at = threadIdx.x * line; at < count; at += blockDim.x * line) {
-        asm volatile(
-            "prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(array + first + at)));
+        prefetch_line(array + first + at);
     }
 }
 

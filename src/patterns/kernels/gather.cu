@@ -9,6 +9,24 @@ template <class W> DEVICE void gather_words(const MoveLaunch &job) {
         [&](u64 i, u64, W word) { out[i] = word; });
 }
 
+/* A processor keeps more reads in flight if it is told of them early. */
+template <class W, class Index> DEVICE void gather_looking_ahead(const MoveLaunch &job) {
+    constexpr u64 ahead = 64;
+    auto in = array_of<const W>(job.in);
+    auto list = array_of<const Index>(job.indices.data);
+    auto out = array_of<W>(job.out);
+    u64 i = chunk_start(job), end = chunk_end(job);
+    auto move = [&](Index index) {
+        if (in_range(job.indices, index)) out[i] = in[index];
+    };
+    UNROLL_BY(4) for (; i + ahead < end; i++) prefetch_line(in + list[i + ahead]), move(list[i]);
+    ROLLED for (; i < end; i++) move(list[i]);
+}
+
+template <class W> DEVICE void gather_words_on_cpu(const MoveLaunch &job) {
+    job.indices.wide ? gather_looking_ahead<W, u64>(job) : gather_looking_ahead<W, u32>(job);
+}
+
 template <class W> DEVICE void gather_rows(const MoveLaunch &job) {
     visit_chunk_by_rows(job, [&](u64 i, u64 index) { copy_element<W>(job, i, index); });
 }
@@ -64,6 +82,9 @@ template <class T> DEVICE void gather_pools(const MoveLaunch &job) {
 
 #define WORD_KERNELS(bytes)                                                                        \
     KERNEL void gather_words_##bytes(PARAMETER MoveLaunch job) { gather_words<Word<bytes>>(job); } \
+    KERNEL void gather_cpu_##bytes(PARAMETER MoveLaunch job) {                                     \
+        gather_words_on_cpu<Word<bytes>>(job);                                                     \
+    }                                                                                              \
     KERNEL void gather_rows_##bytes(PARAMETER MoveLaunch job) { gather_rows<Word<bytes>>(job); }
 FOR_WORD_SIZES(WORD_KERNELS)
 

@@ -1,4 +1,4 @@
-/* Stencils. Both kernels add the taps in the order of the weights, so they give the same bits.
+/* Stencils. All kernels add the taps in the order of the weights, so they give the same bits.
  * Neighbours come through the cache: at these radii, staging them would cost more than it saves. */
 #include "thread.cuh"
 
@@ -72,16 +72,27 @@ template <class T> DEVICE void stencil_segment(const StencilLaunch &job, i64 x, 
     }
 }
 
+/* For the CPU. Only the last tap meets memory that no earlier row has brought in. */
+template <class T> DEVICE void prefetch_ahead(const StencilLaunch &job, i64 at) {
+    constexpr i64 ahead = 4 * SEGMENT;
+    const T *last = (const T *)job.grid.in + at + job.taps[greatest(job.tap_count, 1U) - 1].offset;
+    UNROLL for (int k = 0; k < STENCIL_ITEMS; k++) {
+        prefetch_line(last + ahead + k * WARP + threadIdx.x);
+    }
+}
+
 /* A block's y runs along a row, and its z over rows. */
-template <class T> DEVICE void stencil_taps(const StencilLaunch &job) {
+template <class T, bool looks_ahead> DEVICE void stencil_taps(const StencilLaunch &job) {
     const StencilGrid &grid = job.grid;
     i64 row = (i64)(blockIdx.x / grid.across) * blockDim.z + threadIdx.z;
     if (row >= grid.height * grid.depth) return;
     i64 z = grid.depth == 1 ? 0 : row / grid.height, y = row - z * grid.height;
 
     i64 x = ((i64)(blockIdx.x % grid.across) * blockDim.y + threadIdx.y) * job.segments * SEGMENT;
-    for (i64 end = least(x + job.segments * SEGMENT, grid.width); x < end; x += SEGMENT)
+    for (i64 end = least(x + job.segments * SEGMENT, grid.width); x < end; x += SEGMENT) {
+        if (looks_ahead) prefetch_ahead<T>(job, row * grid.width + x);
         stencil_segment<T>(job, x, y, z);
+    }
 }
 
 /* ---- At most 3 x 3 on a plane of whole packs, on a GPU. A thread takes a column of packs. ---- */
@@ -131,7 +142,8 @@ template <class T> DEVICE void stencil_compact(const CompactStencilLaunch &job) 
 }
 
 #define KERNELS(name, T)                                                                           \
-    KERNEL void stencil_taps_##name(PARAMETER StencilLaunch job) { stencil_taps<T>(job); }         \
+    KERNEL void stencil_taps_##name(PARAMETER StencilLaunch job) { stencil_taps<T, false>(job); }  \
+    KERNEL void stencil_cpu_##name(PARAMETER StencilLaunch job) { stencil_taps<T, true>(job); }    \
     KERNEL void stencil_compact_##name(PARAMETER CompactStencilLaunch job) {                       \
         stencil_compact<T>(job);                                                                   \
     }

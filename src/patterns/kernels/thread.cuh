@@ -94,3 +94,8 @@ template <class T> DEVICE void store_flag(T *address, T value) { *(volatile T *)
 #define FOR_TYPES(X) X(i32, i32) X(u32, u32) X(i64, i64) X(u64, u64) X(f32, float) X(f64, double)
 /* Signed sums and products have the bits of unsigned ones, and `flip` makes the minima. */
 #define FOR_ARITHMETIC_TYPES(X) X(u32, u32) X(u64, u64) X(f32, float) X(f64, double)
+
+/* The address need not be valid. */
+DEVICE void prefetch_line(const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
+}
