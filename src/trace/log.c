@@ -14,6 +14,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -68,12 +69,18 @@ static const struct link_map *object_at(const void *address) {
     return dladdr1(address, &info, (void **)&object, RTLD_DL_LINKMAP) ? object : NULL;
 }
 
+/* The executable has no name left once another build of it has taken its place in the cache. */
+static char *path_of(const struct link_map *object) {
+    if (*object->l_name) return realpath(object->l_name, NULL);
+    return realpath("/proc/self/exe", NULL) ?: realpath((const char *)getauxval(AT_EXECFN), NULL);
+}
+
 static void write_frames(uint32_t site, void *const *frames, int count) {
     const struct link_map *heddle = object_at(&log_file);
     for (int i = 0; i < count; i++) {
         const struct link_map *object = object_at(frames[i]);
         if (!object || object == heddle) continue;
-        char *path = realpath(*object->l_name ? object->l_name : "/proc/self/exe", NULL);
+        char *path = path_of(object);
         /* One byte back lies within the call. */
         uint64_t address = (uintptr_t)frames[i] - 1 - object->l_addr;
         if (path) log_write((Record){.kind = RECORD_FRAME, .site = site, .id = address}, path);

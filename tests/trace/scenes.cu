@@ -87,6 +87,11 @@ static void killed() {
     raise(SIGKILL);
 }
 
+// As when another process builds the same program into the cache meanwhile.
+static void replaced() {
+    if (system("cp /proc/$PPID/exe again && mv again program") == 0) scene::fill<<<1, 1>>>(device, 1); // after it
+}
+
 static void many() {
     for (int i = 0; i < 100000; i++)
         scene::fill<<<1, 1, 0, i % 2 ? first : second>>>(device + i % 2, i);
@@ -106,6 +111,7 @@ int main(int, char **argv) {
     SCENE(synchronising);
     SCENE(graph);
     SCENE(killed);
+    SCENE(replaced);
     SCENE(many);
     cudaDeviceSynchronize();
     return cudaGetLastError();

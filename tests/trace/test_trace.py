@@ -30,7 +30,9 @@ class Traced(unittest.TestCase):
     def run_traced(self, name, program, *arguments, status=0):
         output = self.folder / name
         command = [HEDDLE, "trace", "-o", output, program, "--", *arguments]
-        self.result = subprocess.run(command, capture_output=True, text=True, check=False)
+        self.result = subprocess.run(
+            command, cwd=self.folder, capture_output=True, text=True, check=False
+        )
         self.assertEqual(self.result.returncode, status, self.result.stderr)
         return output
 
@@ -116,6 +118,14 @@ class Json(Traced):
         work = [event for event in self.events if event.get("cat") in ("graph", "kernel")]
         self.assertEqual([event["name"] for event in work], ["graph", "scene::fill<int>"])
         self.assertFalse(any("unfinished" in event["args"] for event in work))
+
+    def test_an_executable_that_is_replaced_while_it_runs(self):
+        program = self.folder / "program"
+        subprocess.run([f"{HEDDLE}-cc", "-g", SCENES, "-o", program], check=True)
+        self.trace("replaced", program=program)
+        self.assertEqual(
+            self.named("scene::fill<int>")[0]["args"]["source"], line_with("// after it")
+        )
 
     def test_killed(self):
         self.trace("killed", status=137)

@@ -54,9 +54,9 @@ struct __align__(2) __ONE {
     __HEDDLE_BOTH __ONE(float x) : __ONE(__NARROW(x)) {}
     __HEDDLE_BOTH operator float() const { return __WIDEN(*this); }
     /* A cast saturates, which one through float would not. */
-    template <class T, class = typename __heddle::ShortInteger<T>::type>
-    __HEDDLE_BOTH explicit operator T() const {
-        return __heddle::to_integer<T>(__WIDEN(*this), __heddle::toward_zero);
+    template <class Integer, class = typename __heddle::ShortInteger<Integer>::type>
+    __HEDDLE_BOTH explicit operator Integer() const {
+        return __heddle::to_integer<Integer>(__WIDEN(*this), __heddle::toward_zero);
     }
     __HEDDLE_BOTH operator float() const volatile { return __WIDEN(__ONE_RAW{__x}); }
 #endif

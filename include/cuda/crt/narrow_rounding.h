@@ -99,7 +99,7 @@ template <class Integer> __HEDDLE_BOTH Integer to_integer(float x, Rounding mode
     return x <= (float)least ? least : x >= (float)most ? most : Integer(x);
 }
 
-template <class T> struct ShortInteger {};
+template <class Integer> struct ShortInteger {};
 #define __HEDDLE_SHORT(T)                                                                          \
     template <> struct ShortInteger<T> {                                                           \
         typedef T type;                                                                            \
