@@ -6,6 +6,7 @@
 #include "cc/flag_remedies.h"
 #include "cc/float_casts.h"
 #include "cc/host_code.h"
+#include "cc/ir_text.h"
 #include "cc/lambda_names.h"
 #include "cc/lenient_ir.h"
 #include "cc/managed.h"
@@ -202,9 +203,14 @@ static bool attempt_and_mend(Compilation *compilation) {
 /* NULL after an error. */
 static const char *device_ir(const Compilation *compilation) {
     const char *ir = build_read(compilation->device_file, NULL);
-    if (ir && !wants_host(compilation->options) && !compilation->options->relocatable)
+    if (!ir) return NULL;
+    if (!wants_host(compilation->options) && !compilation->options->relocatable)
         ir = static_variables_export(ir);
-    return ir ? float_casts_define(restrict_pointers_share(lenient_device_ir(ir))) : NULL;
+    Words lines = ir_lines(ir);
+    lenient_device_ir(&lines);
+    restrict_pointers_share(&lines);
+    float_casts_define(&lines);
+    return ir_join(&lines);
 }
 
 /* NULL after an error. */

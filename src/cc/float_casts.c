@@ -1,6 +1,6 @@
 #include "cc/float_casts.h"
 
-#include "cc/words.h"
+#include "cc/ir_text.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -9,37 +9,30 @@ static const char INTRINSIC[] = "@llvm.fpto";
 
 /* nvcc saturates to 32 bits at least, and then drops the upper ones. The instruction saturates by
  * itself, so only constants, which LLVM would fold to nothing, need the slower intrinsic. */
-static void define_cast(Text *ir, const char *declaration) {
+static const char *cast_definition(const char *declaration) {
     char sign, width[4], source[8], type[8];
     if (sscanf(declaration, "@llvm.fpto%ci.sat.i%3[0-9].%7[^(](%7[^)]", &sign, width, source,
                type) != 4)
-        return;
+        return "";
     bool narrow = strtoul(width, NULL, 10) < 32;
     const char *wide = narrow ? "32" : width;
-    text_printf(ir,
-                "define internal i%1$s @heddle.fpto%2$ci.sat.i%1$s.%3$s(%4$s %%x) alwaysinline "
-                "nounwind memory(none) {\n"
-                "  %%known = call i1 @llvm.is.constant.%3$s(%4$s %%x)\n"
-                "  %%folded = call i%5$s @llvm.fpto%2$ci.sat.i%5$s.%3$s(%4$s %%x)\n"
-                "  %%converted = fpto%2$ci %4$s %%x to i%5$s\n"
-                "  %%wide = select i1 %%known, i%5$s %%folded, i%5$s %%converted\n"
-                "  %%result = %6$s i%5$s %%wide to i%1$s\n"
-                "  ret i%1$s %%result\n"
-                "}\n",
-                width, sign, source, type, wide, narrow ? "trunc" : "bitcast");
+    return format("define internal i%1$s @heddle.fpto%2$ci.sat.i%1$s.%3$s(%4$s %%x) alwaysinline "
+                  "nounwind memory(none) {\n"
+                  "  %%known = call i1 @llvm.is.constant.%3$s(%4$s %%x)\n"
+                  "  %%folded = call i%5$s @llvm.fpto%2$ci.sat.i%5$s.%3$s(%4$s %%x)\n"
+                  "  %%converted = fpto%2$ci %4$s %%x to i%5$s\n"
+                  "  %%wide = select i1 %%known, i%5$s %%folded, i%5$s %%converted\n"
+                  "  %%result = %6$s i%5$s %%wide to i%1$s\n"
+                  "  ret i%1$s %%result\n"
+                  "}\n",
+                  width, sign, source, type, wide, narrow ? "trunc" : "bitcast");
 }
 
-const char *float_casts_define(const char *ir) {
-    Text changed = {0};
-    char *rest = format("%s", ir);
-    for (const char *line; (line = strsep(&rest, "\n"));) {
-        const char *name = line[0] == '@' ? NULL : strstr(line, INTRINSIC);
-        if (!name)
-            text_printf(&changed, "%s\n", line);
-        else if (starts_with(line, "declare "))
-            define_cast(&changed, name);
-        else
-            text_printf(&changed, "%.*s@heddle%s\n", (int)(name - line), line, strchr(name, '.'));
+void float_casts_define(Words *lines) {
+    for (const char **line = lines->items; line < lines->items + lines->count; line++) {
+        const char *name = **line == '@' ? NULL : strstr(*line, INTRINSIC);
+        if (!name) continue;
+        *line = starts_with(*line, "declare ") ? cast_definition(name)
+                                               : ir_replace(*line, INTRINSIC, "@heddle.fpto");
     }
-    return text_finish(&changed);
 }

@@ -2,5 +2,7 @@
  * programs lean on what nvcc does: int best = INFINITY; */
 #pragma once
 
+#include "cc/words.h"
+
 /* Takes a device pass's IR, in which each such cast is one of LLVM's saturating intrinsics. */
-const char *float_casts_define(const char *ir);
+void float_casts_define(Words *lines);

@@ -15,7 +15,6 @@ Words ir_lines(const char *ir) {
 const char *ir_join(const Words *lines) {
     Text ir = {0};
     for (size_t i = 0; i < lines->count; i++) {
-        if (!lines->items[i]) continue;
         text_add(&ir, lines->items[i]);
         text_add(&ir, "\n");
     }

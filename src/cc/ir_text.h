@@ -4,7 +4,6 @@
 #include "cc/words.h"
 
 Words ir_lines(const char *ir);
-/* A NULL line is left out. */
 const char *ir_join(const Words *lines);
 
 /* The line with the first `old` in it replaced; the line itself if it has none. */

@@ -4,8 +4,7 @@
 
 #include <string.h>
 
-/* A bool may hold any byte, as after cudaMemset(flags, 0xff, n). clang tests only its lowest bit.
- */
+/* A bool may hold any byte, as after cudaMemset(flags, 0xff, n). clang tests only bit 0. */
 static void test_whole_bytes(const char **line) {
     const char *operation = ir_operation(*line);
     if (!operation) return;
@@ -71,15 +70,13 @@ static void saturate_constants_only(const char **line) {
                    type, close + 1 + strcspn(close + 1, ","));
 }
 
-const char *lenient_device_ir(const char *ir) {
-    Words lines = ir_lines(ir);
-    for (const char **line = lines.items; line < lines.items + lines.count; line++) {
+void lenient_device_ir(Words *lines) {
+    for (const char **line = lines->items; line < lines->items + lines->count; line++) {
         test_whole_bytes(line);
         let_products_wrap(line);
         mend_pointer_casts(line);
     }
-    return_at_the_end(&lines, false);
-    return ir_join(&lines);
+    return_at_the_end(lines, false);
 }
 
 const char *lenient_host_ir(const char *ir) {

@@ -1,7 +1,9 @@
 /* Programs that work under nvcc and GCC lean on what C++ leaves undefined, where clang's optimiser
- * would take advantage. These give such code the meaning that it has there. They take and return
+ * would take advantage. These give such code the meaning that it has there. They work on
  * unoptimised LLVM IR. */
 #pragma once
 
-const char *lenient_device_ir(const char *ir);
+#include "cc/words.h"
+
+void lenient_device_ir(Words *lines);
 const char *lenient_host_ir(const char *ir);

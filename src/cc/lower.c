@@ -1,5 +1,6 @@
 #include "cc/lower.h"
 
+#include "cc/ir_text.h"
 #include "cc/shared_products.h"
 #include "cc/source_text.h"
 
@@ -26,8 +27,9 @@ const char *processor_of(DeviceTarget target) {
 /* Kernels and the variables that the host can reach, a line each. */
 static const char *entry_points(const char *ir) {
     Text names = {0};
-    char *rest = format("%s", ir);
-    for (const char *line; (line = strsep(&rest, "\n"));) {
+    Words lines = ir_lines(ir);
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *line = lines.items[i];
         bool is_kernel = line[0] == '!' && strstr(line, ", !\"kernel\", i32 1");
         bool is_variable = line[0] == '@' && strstr(line, " externally_initialized ");
         const char *name = strchr(line, '@');

@@ -68,12 +68,11 @@ static void find_synchronising(CallGraph *graph, const Words *lines) {
     }
 }
 
-const char *restrict_pointers_share(const char *ir) {
+void restrict_pointers_share(Words *lines) {
     static const char promise[] = " noalias";
-    Words lines = ir_lines(ir);
     CallGraph graph = {.is_complete = true};
-    find_synchronising(&graph, &lines);
-    for (const char **line = lines.items; line < lines.items + lines.count; line++) {
+    find_synchronising(&graph, lines);
+    for (const char **line = lines->items; line < lines->items + lines->count; line++) {
         if (!starts_with(*line, "define ") ||
             (graph.is_complete &&
              !map_get(&graph.synchronising, ir_key(ir_name(strchr(*line, '@'))))))
@@ -82,5 +81,4 @@ const char *restrict_pointers_share(const char *ir) {
     }
     map_free(&graph.synchronising);
     VEC_FREE(&graph.calls);
-    return ir_join(&lines);
 }

@@ -2,5 +2,7 @@
  * barrier, so it would keep values in registers across __syncthreads. */
 #pragma once
 
+#include "cc/words.h"
+
 /* Takes that promise from the parameters of each function that may synchronise. */
-const char *restrict_pointers_share(const char *ir);
+void restrict_pointers_share(Words *lines);

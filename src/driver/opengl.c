@@ -27,13 +27,14 @@ static CUresult refuse(const char *feature) {
     X(TexSubImage2D, TEXSUBIMAGE2D) X(TexSubImage3D, TEXSUBIMAGE3D)
 // clang-format on
 
+typedef void *ProcedureFinder(const char *name);
+
 typedef struct {
+    ProcedureFinder *find;
 #define X(name, NAME) PFNGL##NAME##PROC name;
     GL_FUNCTIONS(X)
 #undef X
 } Gl;
-
-typedef void *ProcedureFinder(const char *name);
 
 static ProcedureFinder *current_finder(void) {
     static const struct {
@@ -58,10 +59,9 @@ static ProcedureFinder *current_finder(void) {
 bool gl_has_context(void) { return current_finder() != NULL; }
 
 static CUresult open_gl(Gl *gl) {
-    ProcedureFinder *find = current_finder();
-    if (!find) return CUDA_ERROR_INVALID_GRAPHICS_CONTEXT;
+    if (!(gl->find = current_finder())) return CUDA_ERROR_INVALID_GRAPHICS_CONTEXT;
 #define X(name, NAME)                                                                              \
-    if (!(gl->name = (PFNGL##NAME##PROC)find("gl" #name)))                                         \
+    if (!(gl->name = (PFNGL##NAME##PROC)gl->find("gl" #name)))                                     \
         return refuse("an OpenGL without gl" #name);
     GL_FUNCTIONS(X)
 #undef X
@@ -245,7 +245,7 @@ static void move_texels_unchanged(const Bound *bound, void *memory, bool to_gl) 
         move_texels(bound, memory, to_gl);
         return;
     }
-    ProcedureFinder *find = current_finder();
+    ProcedureFinder *find = bound->gl.find;
     void (*set)(GLenum, GLfloat) = (void (*)(GLenum, GLfloat))find("glPixelTransferf");
     ((void (*)(GLbitfield))find("glPushAttrib"))(PIXEL_MODE_BIT);
     set(MAP_COLOR, 0);
