@@ -171,7 +171,7 @@ typedef struct PtxOperand PtxOperand;
 struct PtxOperand {
     uint8_t kind;
     uint8_t type; /* a register's or a variable's own, or the type whose bits a constant holds */
-    bool is_negated, is_address, follows_bar;
+    bool is_negated, is_address, follows_bar, is_in_braces;
     union {
         uint32_t index; /* of a register, a PtxSpecial, or the instruction that a label marks */
         uint32_t count; /* of a list */

@@ -80,6 +80,7 @@ static PtxOperand parse_list(Parser *p, const char *closer) {
 static PtxOperand parse_value_or_vector(Parser *p) {
     if (!ptx_accept(p, "{")) return parse_value(p);
     PtxOperand list = parse_list(p, "}");
+    for (unsigned i = 0; i < list.count; i++) list.elements[i].is_in_braces = true;
     return list.count == 1 && list.elements[0].kind != OPERAND_LIST ? list.elements[0] : list;
 }
 
@@ -134,6 +135,29 @@ static const char *check_scalar(const PtxSlot *slot, const PtxOperand *operand) 
     }
 }
 
+static bool is_integer(PtxType type) {
+    return ptx_types[type].class == CLASS_SIGNED || ptx_types[type].class == CLASS_UNSIGNED;
+}
+
+/* These could be given a meaning, but a GPU's driver refuses them. In braces it asks only for the
+ * size, and it takes a pair of halves for an integer. */
+static const char *check_class(const PtxForm *form, const PtxSlot *slot,
+                               const PtxOperand *operand) {
+    if (operand->is_in_braces || (form->op == OP_SET && slot->is_destination)) return NULL;
+    if (operand->kind == OPERAND_SPECIAL) {
+        bool converts_integers =
+            form->op == OP_CVT && is_integer(form->types[0]) && is_integer(form->types[1]);
+        if (form->op != OP_MOV && !converts_integers)
+            return "is a special register, which needs a mov first";
+    } else if (operand->kind != OPERAND_REGISTER && operand->kind != OPERAND_CONSTANT) {
+        return NULL;
+    }
+    if (ptx_types[slot->type].class == CLASS_FLOAT && is_integer(operand->type))
+        return "is an integer, and must be floating-point";
+    bool is_float = ptx_types[operand->type].class == CLASS_FLOAT && operand->type != TYPE_F16X2;
+    return is_integer(slot->type) && is_float ? "is floating-point, and must be an integer" : NULL;
+}
+
 static const char *check_address(const PtxForm *form, const PtxOperand *operand) {
     if (!operand->is_address) return "must be an address in brackets";
     unsigned bits = ptx_types[operand->type].bits;
@@ -159,7 +183,7 @@ static const char *check_operand(const PtxForm *form, const PtxSlot *slot,
         if (is_list && operand->elements[0].kind == OPERAND_LABEL) return NULL;
         return "must name .branchtargets";
     }
-    if (slot->count == 1) return check_scalar(slot, operand);
+    if (slot->count == 1) return check_scalar(slot, operand) ?: check_class(form, slot, operand);
     if (operand->kind != OPERAND_LIST || operand->count != slot->count || operand->is_address)
         return "must be a vector of the instruction's length";
     for (unsigned i = 0; i < slot->count; i++) {

@@ -113,6 +113,12 @@ static void refusals(void **state) {
         {KERNEL("add.u32 %r0, %r1, 1, 2;"), "'add.u32' has too many operands"},
         {KERNEL("add.u32 %r0, %rd, 1;"), "operand 2 of 'add.u32' is a register of the wrong size"},
         {KERNEL("add.u32 1, %r1, 1;"), "operand 1 of 'add.u32' must be a register"},
+        {KERNEL("setp.eq.u32 %p, %laneid, 0;"), "operand 2 of 'setp.eq.u32' is a special register"},
+        {KERNEL("cvt.rn.f32.u32 %r0, %tid.x;"), "needs a mov first"},
+        {KERNEL("add.f32 %r0, %r1, 1;"), "operand 3 of 'add.f32' is an integer"},
+        {KERNEL(".reg .u32 u; ld.global.f32 u, [%rd];"), "must be floating-point"},
+        {KERNEL(".reg .f32 f; add.s32 %r0, f, 1;"), "operand 2 of 'add.s32' is floating-point"},
+        {KERNEL("st.global.u32 [%rd], 0f3F800000;"), "must be an integer"},
         {KERNEL("add.u32 %r4, %r1, 1;"), "undeclared or unsupported name '%r4'"},
         {KERNEL("{ .reg .b32 inner; }\nmov.b32 inner, 0;"), "line 6: undeclared"},
         {KERNEL("mov.u32 %r0, %clusterid.x;"), "unsupported name '%clusterid.x'"},
@@ -146,6 +152,14 @@ static void refusals(void **state) {
         {KERNEL(".shared .b8 a[300000]; st.shared.u8 [a], 0;"), "bytes of static shared memory"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) expect_refusal(cases[i][0], cases[i][1]);
+}
+
+static void mixed_types_that_a_gpu_takes(void **state) {
+    (void)state;
+    ptx_free(parse(KERNEL(".reg .f32 f; .reg .f16x2 pair; .reg .u32 u;"
+                          "cvt.u64.u32 %rd, %tid.x; mov.b64 %rd, {%tid.x, f}; and.b32 f, f, u;"
+                          "ld.global.v2.u32 {f, %r0}, [%rd];"
+                          "add.u32 u, pair, 1; set.eq.bf16x2.bf16x2 u, %r0, %r1;")));
 }
 
 static void deep_nesting(void **state) {
@@ -193,6 +207,7 @@ int main(void) {
                                        cmocka_unit_test(shared_memory_follows_calls),
                                        cmocka_unit_test(sites_of_a_file_as_users_save_it),
                                        cmocka_unit_test(refusals),
+                                       cmocka_unit_test(mixed_types_that_a_gpu_takes),
                                        cmocka_unit_test(deep_nesting),
                                        cmocka_unit_test(too_many_names),
                                        cmocka_unit_test(only_used_registers_count)};

@@ -42,8 +42,8 @@ __global__ void compute(int *out) {
     out[1] = LOW_BITS(out + 1) + (reinterpret_cast<int>(out + 2) & 15);
     out[2] = choose(0) + choose(1) + choose(2);
     store(&out[3], bits(7) + mul24(2, 3) + saturate(int_as_float(0x40000000)));
-    asm("{ .reg .pred %p;\n"
-        "setp.eq.u32 %p, %laneid, 0;\n"
+    asm("{ .reg .pred %p; .reg .u32 %lane;\n"
+        "mov.u32 %lane, %laneid; setp.eq.u32 %p, %lane, 0;\n"
         "selp.u32 %0, 8, 9, %p; }"
         : "=r"(out[4]));
 }
