@@ -15,6 +15,7 @@
 #include "cc/passes.h"
 #include "cc/prelude.h"
 #include "cc/restrict_pointers.h"
+#include "cc/shared_constants.h"
 #include "cc/static_variables.h"
 
 #include <string.h>
@@ -166,8 +167,7 @@ static bool attempt(Compilation *compilation) {
         host = tool_start(build, &command, 0, true);
     }
     bool device_passed = tool_finish(&device), host_passed = tool_finish(&host);
-    if (mends_end_comments(build, &compilation->mends, compilation->source,
-                           compilation->header_list))
+    if (mends_forestall(build, &compilation->mends, compilation->source, compilation->header_list))
         return attempt(compilation);
     compilation->messages = tool_messages(device_passed && wants_host(options) ? &host : &device);
     return device_passed && host_passed;
@@ -200,11 +200,14 @@ static bool attempt_and_mend(Compilation *compilation) {
     return true;
 }
 
-/* NULL after an error. */
-static const char *device_ir(const Compilation *compilation) {
+/* `host_ir` is NULL for a module. Returns NULL after an error. */
+static const char *device_ir(const Compilation *compilation, const char *host_ir) {
     const char *ir = build_read(compilation->device_file, NULL);
     if (!ir) return NULL;
-    if (!wants_host(compilation->options) && !compilation->options->relocatable)
+    if (makes_unit(compilation->options)) ir = static_variables_rename(ir, host_ir);
+    if (host_ir)
+        ir = static_variables_keep(ir, host_ir);
+    else if (!compilation->options->relocatable)
         ir = static_variables_export(ir);
     Words lines = ir_lines(ir);
     lenient_device_ir(&lines);
@@ -214,8 +217,8 @@ static const char *device_ir(const Compilation *compilation) {
 }
 
 /* NULL after an error. */
-static const char *make_ptx(Compilation *compilation) {
-    const char *ir = device_ir(compilation);
+static const char *make_ptx(Compilation *compilation, const char *host_ir) {
+    const char *ir = device_ir(compilation, host_ir);
     const char *ptx_file = build_temporary(compilation->build, compilation->source, ".ptx");
     if (!ir || !build_write(compilation->device_file, ir, strlen(ir)) ||
         !device_lower(compilation->build, compilation->target, compilation->device_file, ptx_file))
@@ -225,7 +228,7 @@ static const char *make_ptx(Compilation *compilation) {
 
 static bool write_ptx(Compilation *compilation) {
     const char *output = compilation->output;
-    const char *ptx = make_ptx(compilation);
+    const char *ptx = make_ptx(compilation, NULL);
     if (!ptx) return false;
     /* Drivers take PTX wherever they take a cubin, when a NUL ends it. */
     size_t size = strlen(ptx) + (compilation->options->goal != GOAL_PTX);
@@ -237,18 +240,34 @@ static bool make_device_code(Compilation *compilation, const char *host_ir, cons
                              Text *code) {
     const Options *options = compilation->options;
     if (makes_unit(options)) {
-        const char *ir = device_ir(compilation);
-        return ir && unit_write(code, compilation->target, static_variables_rename(ir, host_ir));
+        const char *ir = device_ir(compilation, host_ir);
+        return ir && unit_write(code, compilation->target, ir);
     }
-    const char *ptx = make_ptx(compilation);
+    const char *ptx = make_ptx(compilation, host_ir);
     return ptx && write_image(code, managed_mark_ptx(ptx, managed), options->check);
+}
+
+/* Runs the device's pass again, keeping all its constants. Returns the device's IR with those that
+ * the host names; NULL after an error. */
+static const char *restore_constants(Compilation *compilation, const char *host_ir,
+                                     const char *ir) {
+    Words command = pass_command(compilation, SIDE_DEVICE);
+    WORDS_ADD(&command, "-fkeep-static-consts");
+    Tool device = tool_start(compilation->build, &command, 0, true);
+    /* Some other constant may be fit only for the host. */
+    const char *full = tool_finish(&device) ? build_read(compilation->device_file, NULL) : NULL;
+    if (full) ir = shared_constants_restore(host_ir, ir, full);
+    return build_write(compilation->device_file, ir, strlen(ir)) ? ir : NULL;
 }
 
 static bool write_object(Compilation *compilation) {
     const char *ir = build_read(compilation->host_file, NULL);
     const char *device = ir ? build_read(compilation->device_file, NULL) : NULL;
+    if (device && shared_constants_are_missing(ir, device))
+        device = restore_constants(compilation, ir, device);
     if (!device || !(ir = lambda_names_align(ir, device))) return false;
-    ir = host_code_bind(lenient_host_ir(ir), device, compilation->options->relocatable);
+    ir = shared_constants_copy(lenient_host_ir(ir), device);
+    ir = host_code_bind(ir, device, compilation->options->relocatable);
     Words managed = managed_variables(ir);
     if (managed.count && !(ir = managed_rewrite_host(ir, &managed, compilation->source)))
         return false;

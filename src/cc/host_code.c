@@ -5,39 +5,6 @@
 
 #include <string.h>
 
-/* The line that starts with the text, and with the newline before it; NULL if there is none. */
-static const char *find_line(const char *ir, const char *start) {
-    const char *line = strstr(ir, format("\n%s", start));
-    return line ? copy_of(line, strcspn(line + 1, "\n") + 1) : NULL;
-}
-
-/* Each side numbers its types by itself, and has its own addresses. */
-static bool means_the_same(const char *value, const char *host_ir, const char *device_ir) {
-    for (const char *at = value; *at; at++) {
-        if (starts_with(at, " c\"")) at += 3 + strcspn(at + 3, "\"");
-        if (!*at || *at == '@' || starts_with(at, " addrspace")) return false;
-        const char *type =
-            *at == '%' ? find_line(device_ir, format("%%%s = type ", ir_name(at))) : NULL;
-        if (*at == '%' && (!type || !strstr(host_ir, format("%s\n", type)))) return false;
-    }
-    return true;
-}
-
-/* @table = internal constant [3 x i32] undef, align 4 */
-static void copy_constant(const char **line, const char *host_ir, const char *device_ir) {
-    static const char kind[] = " constant ", unset[] = " undef, align ";
-    const char *type = **line == '@' ? strstr(*line, kind) : NULL,
-               *rest = type ? strstr(type, unset) : NULL;
-    if (!rest || strstr(type, " c\"")) return;
-    const char *twin = find_line(device_ir, format("@%s = ", ir_name(*line)));
-    const char *value = twin ? strstr(twin, kind) : NULL, *end = NULL;
-    for (const char *at = value; at && (at = strstr(at, ", align ")); at++) end = at;
-    if (!end) return;
-    value = copy_of(value, (size_t)(end - value));
-    if (means_the_same(value, host_ir, device_ir))
-        *line = format("%.*s%s%s", (int)(type - *line), *line, value, rest + strlen(" undef"));
-}
-
 static bool is_template_stub(const char *line) {
     const char *name = starts_with(line, "define linkonce_odr ") ? strstr(line, " void @_Z") : NULL;
     return name && strstr(ir_name(strchr(name, '@')), "__device_stub__");
@@ -71,12 +38,12 @@ static const char *keep_stubs_apart(Words *lines) {
 }
 
 const char *host_code_bind(const char *ir, const char *device_ir, bool is_relocatable) {
-    Words lines = ir_lines(ir);
-    for (size_t i = 0; i < lines.count; i++) copy_constant(&lines.items[i], ir, device_ir);
     bool has_own_variables = strstr(ir, "call void @__cudaRegisterVar(") ||
                              strstr(device_ir, " = internal addrspace(1) global ") ||
                              strstr(device_ir, " = internal addrspace(4) global ");
-    return has_own_variables && !is_relocatable ? keep_stubs_apart(&lines) : ir_join(&lines);
+    if (!has_own_variables || is_relocatable) return ir;
+    Words lines = ir_lines(ir);
+    return keep_stubs_apart(&lines);
 }
 
 static const char *array_constant(const char *bytes, size_t size) {

@@ -10,8 +10,8 @@
 
 /* These take unoptimised LLVM IR as text. */
 
-/* Ties it to this file's device side as nvcc does: constants have their values, and the launch of a
- * template runs this file's instance, which sees this file's variables. */
+/* Ties it to this file's device side as nvcc does: the launch of a template runs this file's
+ * instance, which sees this file's variables. */
 const char *host_code_bind(const char *ir, const char *device_ir, bool is_relocatable);
 /* Gives it the device code. */
 const char *host_code_complete(const char *ir, const Text *device_code);

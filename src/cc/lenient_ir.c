@@ -56,6 +56,17 @@ static void return_at_the_end(Words *lines, bool has_own_traps) {
     }
 }
 
+/* A pointer may outlive the block of its array, so lives end only where a function returns. */
+static void keep_locals_alive(Words *lines) {
+    bool returns_next = false;
+    for (const char **line = lines->items + lines->count; line-- > lines->items;) {
+        if (!starts_with(*line, "  call void @llvm.lifetime.end"))
+            returns_next = starts_with(*line, "  ret ");
+        else if (!returns_next)
+            *line = "";
+    }
+}
+
 /* GCC saturates a constant that does not fit, as in `int least = INFINITY`, and leaves the rest to
  * the processor. */
 static void saturate_constants_only(const char **line) {
@@ -77,6 +88,7 @@ void lenient_device_ir(Words *lines) {
         mend_pointer_casts(line);
     }
     return_at_the_end(lines, false);
+    keep_locals_alive(lines);
 }
 
 const char *lenient_host_ir(const char *ir) {

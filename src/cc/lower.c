@@ -1,5 +1,6 @@
 #include "cc/lower.h"
 
+#include "cc/constant_tables.h"
 #include "cc/ir_text.h"
 #include "cc/shared_products.h"
 #include "cc/source_text.h"
@@ -97,12 +98,9 @@ static bool run_back_end(Build *build, DeviceTarget target, const char *step, co
     return tool_run(build, &command);
 }
 
-static bool optimise_and_generate(Build *build, DeviceTarget target, const char *ir_file,
-                                  const char *ptx_file) {
-    const char *ir = build_read(ir_file, NULL);
-    if (!ir) return false;
-    if (!has_fusable_products(ir)) return run_back_end(build, target, NULL, ir_file, ptx_file);
-    const char *optimised = build_temporary(build, ir_file, ".ll");
+static bool round_and_generate(Build *build, DeviceTarget target, const char *ir_file,
+                               const char *ptx_file) {
+    const char *ir = NULL, *optimised = build_temporary(build, ir_file, ".ll");
     if (!run_back_end(build, target, ONLY_OPTIMISE, ir_file, optimised) ||
         !(ir = build_read(optimised, NULL)))
         return false;
@@ -113,10 +111,14 @@ static bool optimise_and_generate(Build *build, DeviceTarget target, const char 
 
 bool device_lower(Build *build, DeviceTarget target, const char *ir_file, const char *ptx_file) {
     if (target.has_host_code && !(ir_file = drop_unreached(build, ir_file))) return false;
+    const char *given = build_read(ir_file, NULL), *ir = given ? constant_tables_move(given) : NULL;
+    if (!ir || (ir != given && !build_write(ir_file, ir, strlen(ir)))) return false;
     /* The optimiser would delete racy accesses, and invent others. */
     if (target.checked)
         return (ir_file = annotate(build, ir_file)) &&
                run_back_end(build, target, ONLY_GENERATE, ir_file, ptx_file);
-    return optimise_and_generate(build, target, ir_file, ptx_file) &&
-           (target.optimised || mark_for_debugging(ptx_file));
+    bool generated = has_fusable_products(ir)
+                         ? round_and_generate(build, target, ir_file, ptx_file)
+                         : run_back_end(build, target, NULL, ir_file, ptx_file);
+    return generated && (target.optimised || mark_for_debugging(ptx_file));
 }

@@ -2,7 +2,9 @@
 
 #include "cc/launches.h"
 #include "cc/remedies.h"
+#include "cc/source_text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* The second byte of a character in GBK, Big5 or Shift JIS can be a backslash. At the end of a
@@ -25,6 +27,22 @@ static void end_comments(Source *source) {
     }
 }
 
+/* (1 << warpSize) - 1 is a full mask under nvcc, whose warpSize is no constant. A constant shift by
+ * the whole width has no value, so it is made in two halves. */
+static void halve_shifts_by_warp_size(Source *source) {
+    for (const char *name = source->code; (name = strstr(name, "warpSize")); name++) {
+        const char *end = skip_name(name), *shift = before_blanks(source, name) - 2;
+        if (shift <= source->code || !(starts_with(shift, "<<") || starts_with(shift, ">>")) ||
+            end != name + strlen("warpSize") || !strchr(");", *skip_blanks(end)))
+            continue;
+        /* Anything but a lone number before it may be a stream. */
+        const char *number = name_start(source, before_blanks(source, shift));
+        const char *before = before_blanks(source, number);
+        if (isdigit((unsigned char)*number) && before > source->code && strchr("(=~", before[-1]))
+            insert(source, end, format(" / 2 %.2s (warpSize + 1) / 2", shift));
+    }
+}
+
 static void mend_errors(Source *source, const char *file, const Messages *messages, bool nvrtc) {
     mend_launches(source);
     /* Broken launches cause errors of every kind, so the rest waits for the next round. */
@@ -33,7 +51,7 @@ static void mend_errors(Source *source, const char *file, const Messages *messag
         if (strcmp(message->file, file) == 0) apply_remedies(source, message, nvrtc);
 }
 
-/* With no messages, mends the comments. */
+/* With no messages, mends what clang misreads in silence. */
 static bool mend_file(Build *build, Mends *mends, const char *file, const Messages *messages) {
     size_t index = 0, size;
     while (index < mends->originals.count && strcmp(mends->originals.items[index], file) != 0)
@@ -45,7 +63,7 @@ static bool mend_file(Build *build, Mends *mends, const char *file, const Messag
     if (messages)
         mend_errors(&source, file, messages, build->options.nvrtc);
     else
-        end_comments(&source);
+        end_comments(&source), halve_shifts_by_warp_size(&source);
     if (!source.changed) return false;
 
     const char *text = source_close(&source, &size);
@@ -69,7 +87,7 @@ bool mends_extend(Build *build, Mends *mends, const char *text) {
     return mended;
 }
 
-bool mends_end_comments(Build *build, Mends *mends, const char *source, const char *header_list) {
+bool mends_forestall(Build *build, Mends *mends, const char *source, const char *header_list) {
     Words files = {0};
     words_push(&files, source);
     char *rest = contents_of(header_list, NULL);
@@ -81,7 +99,7 @@ bool mends_end_comments(Build *build, Mends *mends, const char *source, const ch
     bool mended = false;
     for (size_t i = 0; i < files.count; i++) {
         const char *text = contents_of(files.items[i], NULL);
-        if (text && next_suspect_backslash(text))
+        if (text && (next_suspect_backslash(text) || strstr(text, "warpSize")))
             mended |= mend_file(build, mends, files.items[i], NULL);
     }
     return mended;

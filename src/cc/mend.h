@@ -13,7 +13,7 @@ typedef struct {
 
 /* Takes a failed pass's messages. False when none of them can be mended. */
 bool mends_extend(Build *build, Mends *mends, const char *messages);
-/* Mends the comments that hide the next line by accident, in a source and in the headers that clang
- * listed for it. False when there are none. */
-bool mends_end_comments(Build *build, Mends *mends, const char *source, const char *header_list);
+/* Mends what compiles and yet means something else, such as a comment that hides the next line, in
+ * a source and in the headers that clang listed for it. False when there is no such thing. */
+bool mends_forestall(Build *build, Mends *mends, const char *source, const char *header_list);
 void mends_add_flags(const Mends *mends, Words *command);

@@ -1,7 +1,7 @@
 #include "cc/static_variables.h"
 
+#include "cc/ir_text.h"
 #include "cc/source_text.h"
-#include "cc/words.h"
 
 #include <string.h>
 
@@ -51,4 +51,15 @@ const char *static_variables_export(const char *device_ir) {
         ir = format("%.*s%s", (int)(linkage - ir), ir, linkage + strlen(" internal"));
     }
     return ir;
+}
+
+const char *static_variables_keep(const char *device_ir, const char *host_ir) {
+    static const char linkage[] = " = internal addrspace(4) constant ";
+    if (!strstr(device_ir, linkage)) return device_ir;
+    Words lines = ir_lines(device_ir);
+    for (const char **line = lines.items; line < lines.items + lines.count; line++)
+        if (**line == '@' && strstr(*line, linkage) &&
+            strstr(host_ir, format(" c\"%s\\00\"", ir_name(*line))))
+            *line = ir_replace(*line, " internal", "");
+    return ir_join(&lines);
 }

@@ -1,4 +1,4 @@
-/* Static device variables, which the host reaches by name. Both functions take unoptimised IR. */
+/* Static device variables, which the host reaches by name. These take unoptimised IR. */
 #pragma once
 
 /* In relocatable code, clang renames one once it sees the host use it, and device code that it has
@@ -7,3 +7,5 @@ const char *static_variables_rename(const char *device_ir, const char *host_ir);
 /* A module has no host side to keep them from being folded away, and cuModuleGetGlobal asks for the
  * source's own names. */
 const char *static_variables_export(const char *device_ir);
+/* Keeps the constants that the host registers from being folded away. */
+const char *static_variables_keep(const char *device_ir, const char *host_ir);

@@ -38,8 +38,8 @@ constexpr Constant<T> one_twelfth{0x1.5555555555555p-4, 0x1.5555555555555p-58,
                                   0x1.5555555555555p-112};
 } // namespace
 
-/* The binary digits of 2/pi, after one word of zeros. */
-static __device__ const uint64_t two_over_pi_bits[] = {
+/* The binary digits of 2/pi, after one word of zeros. Const would take constant memory. */
+static __device__ uint64_t two_over_pi_bits[] = {
     0x0000000000000000, 0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041,
     0xfe5163abdebbc561, 0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e,
     0xe88235f52ebb4484, 0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b,

@@ -248,8 +248,11 @@ def constants() -> Iterator[str]:
     with mp.workprec(64 * words + 64):
         bits = int(mp.ldexp(2 / mp.pi, 64 * (words - 1)))
     listed = ", ".join(f"{bits >> 64 * i & 2**64 - 1:#018x}" for i in reversed(range(words)))
-    yield "\n/* The binary digits of 2/pi, after one word of zeros. */"
-    yield f"static __device__ const uint64_t two_over_pi_bits[] = {{{listed}}};"
+    yield (
+        "\n/* The binary digits of 2/pi, after one word of zeros. "
+        "Const would take constant memory. */"
+    )
+    yield f"static __device__ uint64_t two_over_pi_bits[] = {{{listed}}};"
 
 
 def main() -> None:

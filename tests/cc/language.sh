@@ -96,3 +96,9 @@ test_optimised_host_code_and_traps() {
           int main(int n, char **) { return checked(n); }' >a.cu
     for level in 0 2; do ends_with 132 "" heddle run -O$level a.cu; done
 }
+
+test_const_tables() {
+    local program=$here/programs/tables.cu
+    prints "$(cat "${program%.cu}.out")" heddle run -rdc=true "$program"
+    prints "$(cat "${program%.cu}.out")" heddle check "$program"
+}

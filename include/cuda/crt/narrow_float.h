@@ -53,9 +53,9 @@ struct __align__(2) __ONE {
     __HEDDLE_BOTH explicit __ONE(Other x) : __ONE(float(x)) {}
     __HEDDLE_BOTH __ONE(float x) : __ONE(__NARROW(x)) {}
     __HEDDLE_BOTH operator float() const { return __WIDEN(*this); }
-    /* A cast saturates, which one through float would not. */
+    /* These saturate, which a conversion through float would not. */
     template <class Integer, class = typename __heddle::ShortInteger<Integer>::type>
-    __HEDDLE_BOTH explicit operator Integer() const {
+    __HEDDLE_BOTH operator Integer() const {
         return __heddle::to_integer<Integer>(__WIDEN(*this), __heddle::toward_zero);
     }
     __HEDDLE_BOTH operator float() const volatile { return __WIDEN(__ONE_RAW{__x}); }

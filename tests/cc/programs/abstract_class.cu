@@ -1,4 +1,6 @@
 // The table of an abstract class names a function that no source defines.
+#include <cstdio>
+
 struct Shape {
     __device__ __noinline__ Shape() {}
     __device__ virtual int corners() const = 0;

@@ -1,4 +1,5 @@
 // Code that is right under nvcc and GCC, and that LLVM's optimiser would read otherwise.
+#include <cstdio>
 #include <cuda_fp16.h>
 
 __managed__ int out[128];
@@ -51,6 +52,22 @@ __global__ void count_flags() {
 __constant__ const int weights[3] = {4, 5, 6};
 __host__ __device__ int weight(int i) { return weights[i]; }
 
+__global__ void shift_by_the_warp() {
+    out[0] = (1 << warpSize) - 1;
+    out[1] = 0xffffffffu >> warpSize;
+    out[2] = (1ull << warpSize) >> 31;
+}
+
+__global__ void outlive_the_block(int n) {
+    int *multiples;
+    {
+        int array[8];
+        for (int i = 0; i < 8; i++) array[i] = i * n;
+        multiples = array;
+    }
+    out[3] = multiples[n];
+}
+
 int main(int count, char **) {
     scan_twice<<<1, 64>>>(out), cudaDeviceSynchronize();
     printf("restrict: %d %d\n", out[63], out[127]);
@@ -73,6 +90,10 @@ int main(int count, char **) {
     printf("bools: %d %d %d\n", out[0], out[1], flags[count] ? 1 : 0);
 
     printf("narrow: %d %d %d\n", (unsigned char)half(256 * count), (signed char)half(200), short(half(-40000)));
+
+    signed char small = half(300 * count);
+    shift_by_the_warp<<<1, 1>>>(), outlive_the_block<<<1, 1>>>(3), cudaDeviceSynchronize();
+    printf("shifts: %d %d %d\nleft over: %d %d\n", out[0], out[1], out[2], out[3], small);
 
     int least = INFINITY;
     printf("constants: %d %d %u\n", weight(count), least, unsigned(-1.0 * count));

@@ -1,4 +1,6 @@
 // Constants that both sides have, with padding, nested templates and text that looks like IR.
+#include <cstdio>
+
 struct alignas(16) Padded {
     float x, y, z;
 };

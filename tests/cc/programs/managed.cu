@@ -1,5 +1,6 @@
 // Every way in which host code can name a __managed__ variable.
 #include <cstdint>
+#include <cstdio>
 #include <vector>
 
 struct Pair {

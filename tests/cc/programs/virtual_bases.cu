@@ -1,4 +1,6 @@
 // A diamond, whose constructors and destructors take tables of virtual tables.
+#include <cstdio>
+
 struct Base {
     int value = 1;
     __device__ virtual int name() { return 0; }

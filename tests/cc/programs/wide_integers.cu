@@ -1,4 +1,6 @@
 // A CPU divides and converts 128-bit integers by calling a library, which a device lacks.
+#include <cstdio>
+
 typedef unsigned __int128 Wide;
 
 __global__ void compute(unsigned long long *values) {
