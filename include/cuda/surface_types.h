@@ -1,7 +1,15 @@
 /* How a surface is read and written. */
 #pragma once
 
-#include "driver_types.h"
+#include "texture_types.h"
+
+#define cudaSurfaceType1D cudaTextureType1D
+#define cudaSurfaceType2D cudaTextureType2D
+#define cudaSurfaceType3D cudaTextureType3D
+#define cudaSurfaceTypeCubemap cudaTextureTypeCubemap
+#define cudaSurfaceType1DLayered cudaTextureType1DLayered
+#define cudaSurfaceType2DLayered cudaTextureType2DLayered
+#define cudaSurfaceTypeCubemapLayered cudaTextureTypeCubemapLayered
 
 typedef enum cudaSurfaceBoundaryMode {
     cudaBoundaryModeZero = 0,

@@ -1,6 +1,6 @@
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 
-foreach(name prelude definitions narrow_floats groups matrices textures cccl)
+foreach(name prelude definitions narrow_floats groups matrices textures overloads cccl)
   add_heddle_test(headers/${name} COMMAND ${HEDDLE} run ${here}/${name}.cu LABELS headers)
 endforeach()
 add_heddle_test(headers/fast_math LABELS headers

@@ -1,4 +1,8 @@
 /* What a plain C++ compiler makes of the headers, and NVTX with a listener in place of Heddle's. */
+extern "C" {
+#include <cuda_runtime_api.h>
+}
+
 #include <cuComplex.h>
 #include <cuda_fp8.h>
 #include <curand_kernel.h>
@@ -8,6 +12,8 @@
 #include <nvtx3/nvtx3.hpp>
 
 #include <cstdio>
+
+static_assert(cudaSurfaceType2DLayered == 0xf2, "");
 
 static std::string heard;
 

@@ -53,7 +53,6 @@ union SurfaceData {
     else                                                                                           \
         __HEDDLE_BY_SIZE(ACCESS, io, geometry, ".trap", place);
 
-#define __HEDDLE_LIST(...) __VA_ARGS__
 #define __HEDDLE_BOUNDARY cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap
 
 /* `absent` declares the coordinates that the geometry lacks. A layer or a face travels as z. */

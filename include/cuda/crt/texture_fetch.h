@@ -44,7 +44,6 @@ using Fetched = typename std::conditional<
     typename Floats<sizeof(T) / sizeof(typename Channels<T>::Element)>::type>::type;
 } // namespace __heddle
 
-#define __HEDDLE_LIST(...) __VA_ARGS__
 #define __HEDDLE_TEX_AS(type, instruction, coordinates, operands, inputs)                          \
     asm volatile(instruction ".v4." type "." coordinates " {%0, %1, %2, %3}, " operands ";"        \
                  : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])                  \

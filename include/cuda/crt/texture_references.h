@@ -68,13 +68,8 @@ struct __attribute__((device_builtin_surface_type)) surface : surfaceReference {
 };
 } // namespace __heddle
 
-#define cudaSurfaceType1D cudaTextureType1D
-#define cudaSurfaceType2D cudaTextureType2D
-#define cudaSurfaceType3D cudaTextureType3D
-#define cudaSurfaceTypeCubemap cudaTextureTypeCubemap
-#define cudaSurfaceType1DLayered cudaTextureType1DLayered
-#define cudaSurfaceType2DLayered cudaTextureType2DLayered
-#define cudaSurfaceTypeCubemapLayered cudaTextureTypeCubemapLayered
+/* Opens a list in parentheses, for the macros that define fetches and surface accesses. */
+#define __HEDDLE_LIST(...) __VA_ARGS__
 
 namespace __heddle {
 /* In PTX, because the optimiser takes the variable for one that nothing writes. */

@@ -10,18 +10,28 @@ static __inline__ cudaMemLocation __heddle_location(int device) {
 }
 
 #ifdef __cplusplus
+extern "C++" { /* programs include the runtime's C header within extern "C" */
+template <size_t> struct __heddle_status {
+    typedef cudaError_t type;
+};
 #define __HEDDLE_OLD_FORM(name) inline cudaError_t name
+/* The number's type is deduced, or a location in braces would be taken for one. */
+#define __HEDDLE_DEVICE_FORM(name)                                                                 \
+    template <class __Device>                                                                      \
+    inline typename __heddle_status<sizeof __heddle_location(*(__Device *)0)>::type name
 #else
+typedef int __Device;
 #define __HEDDLE_OLD_FORM(name) static __inline__ cudaError_t __heddle_old_##name
+#define __HEDDLE_DEVICE_FORM __HEDDLE_OLD_FORM
 #endif
 
-__HEDDLE_OLD_FORM(cudaMemPrefetchAsync)(const void *pointer, size_t bytes, int device,
-                                        cudaStream_t stream __HEDDLE_DEFAULT(0)) {
+__HEDDLE_DEVICE_FORM(cudaMemPrefetchAsync)(const void *pointer, size_t bytes, __Device device,
+                                           cudaStream_t stream __HEDDLE_DEFAULT(0)) {
     return cudaMemPrefetchAsync(pointer, bytes, __heddle_location(device), 0, stream);
 }
 
-__HEDDLE_OLD_FORM(cudaMemAdvise)(const void *pointer, size_t bytes, cudaMemoryAdvise advice,
-                                 int device) {
+__HEDDLE_DEVICE_FORM(cudaMemAdvise)(const void *pointer, size_t bytes, cudaMemoryAdvise advice,
+                                    __Device device) {
     return cudaMemAdvise(pointer, bytes, advice, __heddle_location(device));
 }
 
@@ -33,6 +43,7 @@ __HEDDLE_OLD_FORM(cudaGraphInstantiate)(cudaGraphExec_t *exec, cudaGraph_t graph
 }
 
 #undef __HEDDLE_OLD_FORM
+#undef __HEDDLE_DEVICE_FORM
 
 #ifdef __cplusplus
 
@@ -70,13 +81,21 @@ inline cudaError_t cudaGraphAddNode(cudaGraphNode_t *node, cudaGraph_t graph,
                                     cudaGraphNodeParams *params) {
     return cudaGraphAddNode(node, graph, dependencies, 0, count, params);
 }
+/* Deduced, or a null pointer would fit both forms. */
+template <class Count>
 inline cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus *status,
                                             unsigned long long *id, cudaGraph_t *graph,
-                                            const cudaGraphNode_t **dependencies, size_t *count) {
+                                            const cudaGraphNode_t **dependencies, Count *count) {
     return cudaStreamGetCaptureInfo(stream, status, id, graph, dependencies, 0, count);
+}
+inline cudaError_t cudaStreamUpdateCaptureDependencies(
+    cudaStream_t stream, cudaGraphNode_t *dependencies, size_t count,
+    cudaStreamUpdateCaptureDependenciesFlags flags = cudaStreamAddCaptureDependencies) {
+    return cudaStreamUpdateCaptureDependencies(stream, dependencies, 0, count, flags);
 }
 inline cudaError_t cudaStreamBeginCapture(cudaStream_t stream) {
     return cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+}
 }
 
 #else

@@ -197,6 +197,13 @@ inline cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config,
         return ::cudaLaunchKernelExC(config, (const void *)kernel, addresses);
     }(static_cast<Arguments &&>(arguments)...);
 }
+
+template <class... Arguments>
+inline cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, cudaKernel_t kernel,
+                                      Arguments &&...arguments) {
+    void *addresses[] = {(void *)__builtin_addressof(arguments)..., nullptr};
+    return ::cudaLaunchKernelExC(config, kernel, addresses);
+}
 #endif
 
 template <class T>
