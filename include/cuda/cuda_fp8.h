@@ -104,7 +104,9 @@ struct E8M0 {
 };
 
 /* Any number as a float that rounds to eight bits as the number itself would. */
-template <class T> __HEDDLE_BOTH auto for_fp8(T x) -> decltype(float(x % 1)) { return float(x); }
+template <class T> __HEDDLE_BOTH auto for_fp8(T x) -> decltype(float(x % 1)) {
+    return x < 1 ? odd_float((long long)x) : odd_float((unsigned long long)x);
+}
 __HEDDLE_BOTH float for_fp8(float x) { return x; }
 __HEDDLE_BOTH float for_fp8(double x) { return odd_float(x); }
 __HEDDLE_BOTH float for_fp8(__half x) { return widen(x); }

@@ -57,7 +57,8 @@ __global__ void tiles() {
     EXPECT(four.meta_group_rank() == rank % 32 / 4 && four.meta_group_size() == 8);
     lane_collectives(warp);
     lane_collectives(four);
-    EXPECT(cg::this_thread().size() == 1);
+    auto alone = cg::this_thread();
+    EXPECT(alone.size() == 1 && alone.meta_group_rank() == 0 && alone.meta_group_size() == 1);
 
     EXPECT(sum_of_ranks(block, workspace) == 255 * 128);
     EXPECT(sum_of_ranks(four, workspace + rank / 4 * 4) == 6);
@@ -82,6 +83,7 @@ __global__ void partitions() {
     cg::coalesced_group side = cg::binary_partition(warp, lane > 20);
     EXPECT(side.size() == (lane > 20 ? 11 : 21));
     lane_collectives(side);
+    EXPECT(cg::labeled_partition(warp, lane < 5).meta_group_rank() == (lane < 5));
     if (lane % 5 == 1) lane_collectives(cg::coalesced_threads());
 }
 

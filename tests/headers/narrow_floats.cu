@@ -85,6 +85,9 @@ template <class T, class Pair> __global__ void device_alone(Pair *total) {
 }
 
 int main() {
+    /* E8M0 rounds up, so it sees the bits of an integer that a float drops. */
+    EXPECT(float(__nv_fp8_e8m0((1 << 24) + 1)) == 0x1p25f && float(__nv_fp8_e4m3(-3)) == -3);
+    EXPECT(float(__nv_fp8_e8m0((1ull << 63) + 1)) == 0x1p64f);
     compare(halves_kernel, halves, {HALF(NAME)});
     compare(brains_kernel, brains, {BRAIN(NAME)});
     device_alone<half><<<1, 32>>>(managed<half2>(2));

@@ -226,6 +226,13 @@ __HEDDLE_DEVICE coalesced_group binary_partition(const details::LaneGroup<Derive
     return {predicate ? yes : no, unsigned(predicate && no), 1u + (yes && no)};
 }
 
+/* As in CUDA, these two parts are ranked by their label, not by their first lane. */
+template <class Derived>
+__HEDDLE_DEVICE coalesced_group labeled_partition(const details::LaneGroup<Derived> &parent,
+                                                  bool label) {
+    return binary_partition(parent, label);
+}
+
 #define __HEDDLE_BY_KIND(R, name)                                                                  \
     __HEDDLE_DEVICE R thread_group::name() const {                                                 \
         return kind == Kind::lanes   ? coalesced_group(mask).name()                                \

@@ -135,6 +135,6 @@ __HEDDLE_DEVICE thread_block_tile<Size, Parent> tiled_partition(const Parent &pa
     return thread_block_tile<Size, Parent>(parent);
 }
 
-__HEDDLE_DEVICE thread_block_tile<1> this_thread() { return tiled_partition<1>(thread_block()); }
+__HEDDLE_DEVICE thread_block_tile<1> this_thread() { return {0, 1}; }
 
 } // namespace cooperative_groups
