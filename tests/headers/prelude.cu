@@ -127,6 +127,16 @@ __global__ void ordered_atomics(long *word) {
         EXPECT(swapped == __nv_atomic_compare_exchange_n(word, &expected, 9, false,
                                                          __NV_ATOMIC_SEQ_CST, __NV_ATOMIC_RELAXED));
     EXPECT(expected == 3 && __nv_atomic_load_n(word, __NV_ATOMIC_ACQUIRE) == 9);
+
+    float2 *pair = (float2 *)word, first = {1, 2}, second = {3, 4}, old, last;
+    __nv_atomic_store(pair, &first, __NV_ATOMIC_RELEASE);
+    __nv_atomic_exchange(pair, &second, &old, __NV_ATOMIC_ACQ_REL);
+    EXPECT(old.x == 1 && old.y == 2);
+    for (bool swapped : {false, true})
+        EXPECT(swapped == __nv_atomic_compare_exchange(pair, &old, &first, false,
+                                                       __NV_ATOMIC_SEQ_CST, __NV_ATOMIC_RELAXED));
+    __nv_atomic_load(pair, &last, __NV_ATOMIC_ACQUIRE);
+    EXPECT(old.y == 4 && last.y == 2);
 }
 
 __global__ void warp() {

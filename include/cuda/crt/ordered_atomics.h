@@ -68,12 +68,6 @@ template <class T> __HEDDLE_DEVICE void __nv_atomic_store_n(T *to, __HEDDLE_VALU
     __heddle::Ordered fences(order, scope);
     *(volatile T *)to = value;
 }
-template <class T> __HEDDLE_DEVICE void __nv_atomic_load(const T *from, T *to, __HEDDLE_ORDER) {
-    *to = __nv_atomic_load_n(from, order, scope);
-}
-template <class T> __HEDDLE_DEVICE void __nv_atomic_store(T *to, const T *from, __HEDDLE_ORDER) {
-    __nv_atomic_store_n(to, *from, order, scope);
-}
 
 #define __HEDDLE_UPDATE(name, function, operand)                                                   \
     template <class T>                                                                             \
@@ -104,10 +98,31 @@ __HEDDLE_DEVICE bool __nv_atomic_compare_exchange_n(T *at, T *expected, __HEDDLE
     __heddle::Ordered fences(order, scope);
     Word wanted = __builtin_bit_cast(Word, *expected);
     Word seen = __HEDDLE_IN_SCOPE(atomicCAS, (Word *)at, wanted, __builtin_bit_cast(Word, value));
-    *expected = __builtin_bit_cast(T, seen);
+    if (seen != wanted) *expected = __builtin_bit_cast(T, seen);
     return seen == wanted;
 }
 
+/* The forms without _n take the bits of any type, through pointers. */
+#define __HEDDLE_BITS(value) __builtin_bit_cast(__heddle::Word<T>, value)
+template <class T> __HEDDLE_DEVICE void __nv_atomic_load(const T *from, T *to, __HEDDLE_ORDER) {
+    *to = __builtin_bit_cast(T, __nv_atomic_load_n((const __heddle::Word<T> *)from, order, scope));
+}
+template <class T> __HEDDLE_DEVICE void __nv_atomic_store(T *to, const T *from, __HEDDLE_ORDER) {
+    __nv_atomic_store_n((__heddle::Word<T> *)to, __HEDDLE_BITS(*from), order, scope);
+}
+template <class T>
+__HEDDLE_DEVICE void __nv_atomic_exchange(T *at, const T *from, T *old, __HEDDLE_ORDER) {
+    *old = __builtin_bit_cast(
+        T, __nv_atomic_exchange_n((__heddle::Word<T> *)at, __HEDDLE_BITS(*from), order, scope));
+}
+template <class T>
+__HEDDLE_DEVICE bool __nv_atomic_compare_exchange(T *at, T *expected, const T *from, bool weak,
+                                                  int order, int on_failure,
+                                                  int scope = __NV_THREAD_SCOPE_SYSTEM) {
+    return __nv_atomic_compare_exchange_n(at, expected, *from, weak, order, on_failure, scope);
+}
+
+#undef __HEDDLE_BITS
 #undef __HEDDLE_ORDER
 #undef __HEDDLE_VALUE
 #undef __HEDDLE_IN_SCOPE
