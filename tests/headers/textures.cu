@@ -97,10 +97,13 @@ surface<void, 2> surface_reference;
 __global__ void through_references(float between) {
     EXPECT(tex1Dfetch(byte_reference, 1).w == 1 && tex2D(plane_reference, 2, 1.5f) == between);
     EXPECT(surf2Dread<float>(surface_reference, 8, 3) == 32);
+    float4 around = tex2Dgather(plane_reference, 2, 1);
+    EXPECT(around.x == 11 && around.z == 2);
 }
 
 static void test_references(const char4 *bytes) {
-    cudaArray_t plane = filled_array(SIDE, 0, cudaArraySurfaceLoadStore).res.array.array;
+    cudaArray_t plane =
+        filled_array(SIDE, 0, cudaArraySurfaceLoadStore | cudaArrayTextureGather).res.array.array;
     EXPECT(!cudaBindTexture(nullptr, byte_reference, bytes, 2 * sizeof *bytes));
     EXPECT(!cudaBindTextureToArray(plane_reference, plane));
     EXPECT(!cudaBindSurfaceToArray(surface_reference, plane));

@@ -123,6 +123,12 @@ __HEDDLE_GATHER(r)
 __HEDDLE_GATHER(g)
 __HEDDLE_GATHER(b)
 __HEDDLE_GATHER(a)
+
+/* Only for their types: the vector of four such elements. */
+#define __HEDDLE_FOUR_OF(name, T, pair, quadruple) __host__ __device__ name##4 four_of(T);
+__HEDDLE_VECTOR_FAMILIES(__HEDDLE_FOUR_OF)
+__HEDDLE_FOUR_OF(char, char, , )
+#undef __HEDDLE_FOUR_OF
 } // namespace __heddle
 
 /* One channel of the four texels around a point. */
@@ -134,3 +140,10 @@ __HEDDLE_DEVICE T tex2Dgather(cudaTextureObject_t object, float x, float y, int 
                           : __heddle::gather_a<T>(object, x, y);
 }
 __HEDDLE_TEX_THROUGH_POINTER(tex2Dgather)
+template <class T, cudaTextureReadMode mode,
+          class Four = decltype(__heddle::four_of(
+              typename __heddle::Channels<__heddle::Fetched<T, mode>>::Element()))>
+__HEDDLE_DEVICE Four tex2Dgather(const __heddle::texture<T, cudaTextureType2D, mode> &reference,
+                                 float x, float y, int channel = 0) {
+    return tex2Dgather<Four>(__heddle::bound_object(&reference), x, y, channel);
+}

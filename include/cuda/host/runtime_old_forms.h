@@ -102,10 +102,12 @@ inline cudaError_t cudaStreamBeginCapture(cudaStream_t stream) {
 
 /* C has no overloads, so the number or the type of the arguments chooses the form. */
 #define __HEDDLE_SIXTH(a, b, c, d, e, sixth, ...) sixth
-#ifndef __HEDDLE_PER_THREAD
-#define cudaMemPrefetchAsync(...)                                                                  \
-    __HEDDLE_SIXTH(__VA_ARGS__, cudaMemPrefetchAsync,                                              \
-                   __heddle_old_cudaMemPrefetchAsync, )(__VA_ARGS__)
+#define __HEDDLE_PREFETCH(today, ...)                                                              \
+    __HEDDLE_SIXTH(__VA_ARGS__, today, __heddle_old_cudaMemPrefetchAsync, )(__VA_ARGS__)
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#define cudaMemPrefetchAsync_ptsz(...) __HEDDLE_PREFETCH(cudaMemPrefetchAsync_ptsz, __VA_ARGS__)
+#else
+#define cudaMemPrefetchAsync(...) __HEDDLE_PREFETCH(cudaMemPrefetchAsync, __VA_ARGS__)
 #endif
 #define cudaMemAdvise(pointer, bytes, advice, ...)                                                 \
     (__extension__ _Generic((__VA_ARGS__),                                                         \

@@ -2,7 +2,6 @@
 #pragma once
 
 #if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
-#define __HEDDLE_PER_THREAD
 #define cudaEventRecord cudaEventRecord_ptsz
 #define cudaEventRecordWithFlags cudaEventRecordWithFlags_ptsz
 #define cudaFreeAsync cudaFreeAsync_ptsz
