@@ -4,9 +4,11 @@
 #include "api/exports.h"
 #include "base/file.h"
 #include "base/image.h"
+#include "base/vec.h"
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -111,11 +113,32 @@ static CUresult load_module_file(CUmodule *module, const char *path) {
     return result;
 }
 
+/* The driver accepts bad PTX here and fails later with a bare code, so only its log says why. That
+ * is static, since a library keeps its options. */
+static CUresult load_library_aloud(CUlibrary *library, const void *code, CUlibraryOption *options,
+                                   void **values, unsigned count) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static char log[1024];
+    static CUjit_option jit_options[] = {CU_JIT_ERROR_LOG_BUFFER,
+                                         CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    static void *jit_values[] = {log, NULL};
+    pthread_mutex_lock(&lock);
+    log[0] = '\0';
+    jit_values[1] = (void *)sizeof log;
+    CUresult result = nvidia.cuLibraryLoadData(library, code, jit_options, jit_values,
+                                               COUNT_OF(jit_options), options, values, count);
+    if (strstr(log, "error")) complain("NVIDIA's driver refuses the PTX: %s", log);
+    pthread_mutex_unlock(&lock);
+    return result;
+}
+
 static CUresult load_library_data(CUlibrary *library, const void *code, CUjit_option *jit_options,
                                   void **jit_values, unsigned jit_count, CUlibraryOption *options,
                                   void **values, unsigned count) {
-    return nvidia.cuLibraryLoadData(library, unwrap(code, IMAGE_SIZE_UNKNOWN), jit_options,
-                                    jit_values, jit_count, options, values, count);
+    code = unwrap(code, IMAGE_SIZE_UNKNOWN);
+    if (!jit_count) return load_library_aloud(library, code, options, values, count);
+    return nvidia.cuLibraryLoadData(library, code, jit_options, jit_values, jit_count, options,
+                                    values, count);
 }
 
 static CUresult load_library_file(CUlibrary *library, const char *path, CUjit_option *jit_options,

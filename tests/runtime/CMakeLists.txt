@@ -17,7 +17,7 @@ set_target_properties(
   pretend_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 C_VISIBILITY_PRESET default
                             LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/pretend)
 
-foreach(name headers symbols device_choice driver_in_path complaints plugin)
+foreach(name headers symbols device_choice refused_on_gpu driver_in_path complaints plugin)
   add_heddle_test(runtime/${name} LABELS runtime
                   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cases.sh ${PROJECT_BINARY_DIR} ${name})
 endforeach()

@@ -66,6 +66,21 @@ PRETEND_INIT=100:NVIDIA's driver did not start: no CUDA-capable device is detect
 END
 }
 
+case_refused_on_gpu() {
+    cat >"$scratch/load.cu" <<'END'
+#include <cuda.h>
+#include <initializer_list>
+int main() {
+    CUlibrary library;
+    for (const char *ptx : {"nonsense", ".entry"})
+        if (cuInit(0) || cuLibraryLoadData(&library, ptx, 0, 0, 0, 0, 0, 0)) return 1;
+}
+END
+    same "heddle: NVIDIA's driver refuses the PTX: line 1; error: no entry" \
+        "$(LD_LIBRARY_PATH=$build/tests-bin/pretend HEDDLE_DEVICE=gpu \
+            "$build/bin/heddle" run -arch=sm_80 "$scratch/load.cu" -lcuda 2>&1)"
+}
+
 # As in NVIDIA's containers, where its driver is first in LD_LIBRARY_PATH.
 case_driver_in_path() {
     export LD_LIBRARY_PATH=$build/tests-bin/pretend HEDDLE_DEVICE=cpu

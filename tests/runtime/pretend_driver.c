@@ -34,3 +34,14 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     *module = NULL;
     return strstr(image, ".entry") ? CUDA_SUCCESS : CUDA_ERROR_INVALID_IMAGE;
 }
+
+/* Like NVIDIA's, it tells of bad PTX in the log alone. */
+CUresult cuLibraryLoadData(CUlibrary *library, const void *code, CUjit_option *jit_options,
+                           void **jit_values, unsigned jit_count, CUlibraryOption *options,
+                           void **values, unsigned count) {
+    (void)options, (void)values, (void)count;
+    *library = NULL;
+    if (jit_count == 2 && jit_options[0] == CU_JIT_ERROR_LOG_BUFFER && !strstr(code, ".entry"))
+        snprintf(jit_values[0], (size_t)jit_values[1], "line 1; error: no entry");
+    return CUDA_SUCCESS;
+}
