@@ -244,6 +244,7 @@ bool render_page(FILE *out, const char *title, const Timeline *timeline, const O
     char *page = path ? file_read(path, NULL, NULL) : NULL;
     const char *place = page ? strstr(page, placeholder) : NULL;
     bool ok = place;
+    if (!page) complain("the page's template '%s' cannot be read", path ?: "trace.html");
     if (place) {
         fwrite(page, 1, place - page, out);
         ok = render_json(out, title, timeline, overlap);
