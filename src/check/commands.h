@@ -19,6 +19,8 @@ struct CheckCommand {
     const PtxFunction *kernel;
     ModuleCode *code;
     uint64_t grid_workspace;
+    /* The first of its grid barriers that a block has ended without, from 1, and that block. */
+    uint64_t missed_barrier, missing_block;
     atomic_bool has_librarys_flags; /* it is a library's kernel, whose blocks signal each other */
 };
 

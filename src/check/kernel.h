@@ -211,3 +211,7 @@ void check_collective(CheckBlock *block, unsigned warp, WaitKind kind, uint32_t 
 /* For one that the kernel passes by itself. */
 void check_passed_collective(CheckBlock *block, unsigned warp, uint32_t lanes, Rows rows);
 void check_deadlock(CheckBlock *block);
+/* A block has ended. */
+void note_grid_departure(const CheckBlock *block);
+/* A thread waits at a grid's barrier. Ends the kernel if that can never open. */
+void check_grid_wait(CheckBlock *block, Party waiter);

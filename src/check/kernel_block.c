@@ -73,6 +73,7 @@ static void start_block(CheckBlock *block, CheckCommand *command) {
 }
 
 static void end_block(CheckBlock *block) {
+    note_grid_departure(block);
     shared_end(block);
     order_end(block);
     if (!block->carried.capacity) return;

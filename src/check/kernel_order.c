@@ -249,6 +249,9 @@ static void learn_from_flag(CheckBlock *block, const Place *place, unsigned thre
 
 void acquire_by_read(CheckBlock *block, Place *place, const Access *access) {
     Area *area = place->area;
+    if (is_grid_barrier(block, area) && place->form.action == CHECK_READ)
+        FOR_ITEMS (item, access)
+            check_grid_wait(block, party_now(block, cell_thread(item.cell), place->sites[false]));
     /* A volatile read that no loop waits on counts as plain in shared memory. */
     if (place->flow.may_decide && access->kind.is_strong)
         FOR_ITEMS (item, access)

@@ -3,6 +3,7 @@
 #include "check/kernel.h"
 #include "check/report.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #define FOR_GROUPS(group, warp)                                                                    \
@@ -172,4 +173,38 @@ void check_deadlock(CheckBlock *block) {
                                 "__ballot_sync() before the branch."
                               : "Have as many threads reach each barrier as it expects.");
     report_end(finding);
+}
+
+void note_grid_departure(const CheckBlock *block) {
+    CheckCommand *command = block->command;
+    if (!command->grid_workspace) return;
+    lock(&command->lock);
+    if (!command->missed_barrier || block->grid_barriers + 1 < command->missed_barrier) {
+        command->missed_barrier = block->grid_barriers + 1;
+        command->missing_block = block->number;
+    }
+    unlock(&command->lock);
+}
+
+void check_grid_wait(CheckBlock *block, Party waiter) {
+    CheckCommand *command = block->command;
+    lock(&command->lock);
+    uint64_t missed = command->missed_barrier, absent = command->missing_block;
+    unlock(&command->lock);
+    /* A block that has failed is no sign of a missing barrier. */
+    if (!missed || missed > block->grid_barriers || report_knows_fault()) return;
+    Finding *finding = begin(block, FINDING_BARRIER_DIVERGENCE, waiter, waiter, "deadlock");
+    if (finding) {
+        const uint32_t *grid = block->span->grid_size;
+        add_waiter(finding, waiter, "waits here for the whole grid");
+        finding_say(finding, "why",
+                    "Block (%" PRIu64 ",%" PRIu64 ",%" PRIu64
+                    ") never arrives: it or its first thread has ended.",
+                    absent % grid[0], absent / grid[0] % grid[1], absent / grid[0] / grid[1]);
+        finding_say(
+            finding, "cure",
+            "Have every thread call grid.sync() equally often, and guard only the work around it.");
+        report_end(finding);
+    }
+    block->abi->fault(block->abi, FAULT_GRID_DEADLOCK);
 }

@@ -57,6 +57,8 @@ void report_open(void) {
 
 void report_note_fault(void) { has_faulted = true; }
 
+bool report_knows_fault(void) { return has_faulted; }
+
 void report_note_crash(void) { has_crashed = true; }
 
 void report_note_lost_kernels(void) { has_lost_kernels = true; }

@@ -37,6 +37,7 @@ void report_open(void);
 void report_settle(void);
 /* A kernel has failed, so the rest of the program goes unchecked, and can free nothing. */
 void report_note_fault(void);
+bool report_knows_fault(void);
 /* The host's code has ended with a fatal signal. */
 void report_note_crash(void);
 void report_note_lost_kernels(void);

@@ -52,6 +52,9 @@ static void raise_fault(KernelBlock *abi, uint32_t fault) {
     if (fault == FAULT_MISALIGNED)
         block_fail(block, ENGINE_MISALIGNED_ADDRESS, "misaligned address");
     if (fault == FAULT_TRAP) block_fail(block, ENGINE_TRAP, "trap");
+    if (fault == FAULT_GRID_DEADLOCK)
+        block_fail(block, ENGINE_DEADLOCK,
+                   "deadlock: a grid barrier waits for a block that has ended");
     if (fault == FAULT_NO_PEER_ACCESS)
         block_fail(block, ENGINE_ILLEGAL_ADDRESS,
                    "illegal address: in another device's memory, without peer access");

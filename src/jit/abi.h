@@ -79,6 +79,7 @@ typedef enum {
     FAULT_TRAP,
     FAULT_NO_PEER_ACCESS,
     FAULT_STACK_OVERFLOW,
+    FAULT_GRID_DEADLOCK, /* raised by the checker */
 } KernelFault;
 
 /* Where there are several devices, the memory of device n lies in the 2^bits addresses from

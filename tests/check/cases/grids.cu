@@ -52,6 +52,22 @@ CASE(grid_sync) {
     cudaLaunchCooperativeKernel((void *)grid_sync, 4, 64, arguments);
 }
 
+__global__ void grid_sync_missed(int *data, int count, bool fixed) {
+    cg::grid_group grid = cg::this_grid();
+    for (int first = 0; first < count; first += grid.size()) {
+        int i = first + grid.thread_rank();
+        if (i >= count && !fixed) return;
+        if (i < count) data[i] = i;
+        grid.sync(); // grid_sync_missed: barrier-divergence
+    }
+}
+
+CASE(grid_sync_missed) {
+    int count = 256 + 128;
+    void *arguments[] = {&device, &count, &fixed};
+    cudaLaunchCooperativeKernel((void *)grid_sync_missed, 4, 64, arguments);
+}
+
 // The last block to run finds that all have arrived, but it never looks.
 KERNEL(arrival_without_waiting, 4, 1) {
     data[1 + blockIdx.x] = 1; // arrival_without_waiting: global-race
