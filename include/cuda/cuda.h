@@ -6,6 +6,7 @@
 
 #include "host/driver_structs.h"
 #include "host/driver_versions.h"
+#include "host/overloading.h"
 
 #define CUDA_VERSION 13000
 #define CUDAAPI
@@ -228,6 +229,7 @@ CUresult cuMemcpyPeerAsync(CUdeviceptr dst, CUcontext dstContext, CUdeviceptr sr
 CUresult cuMemcpyHtoA(CUarray dst, size_t dstOffset, const void *src, size_t bytes);
 CUresult cuMemcpyAtoH(void *dst, CUarray src, size_t srcOffset, size_t bytes);
 CUresult cuMemcpyDtoA(CUarray dst, size_t dstOffset, CUdeviceptr src, size_t bytes);
+CUresult cuMemcpyAtoA(CUarray dst, size_t dstOffset, CUarray src, size_t srcOffset, size_t bytes);
 CUresult cuMemcpyAtoD(CUdeviceptr dst, CUarray src, size_t srcOffset, size_t bytes);
 CUresult cuMemcpy2D(const CUDA_MEMCPY2D *copy);
 CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *copy, CUstream stream);
@@ -444,13 +446,38 @@ CUresult cuLaunchGrid(CUfunction function, int width, int height);
 CUresult cuLaunchGridAsync(CUfunction function, int width, int height, CUstream stream);
 CUresult cuCtxDetach(CUcontext context);
 
+/* Language bindings link to these. The CPU device refuses each by name. */
+
+CUresult cuModuleGetTexRef(CUtexref *texture, CUmodule module, const char *name);
+CUresult cuModuleGetSurfRef(CUsurfref *surface, CUmodule module, const char *name);
+CUresult cuParamSetTexRef(CUfunction function, int unit, CUtexref texture);
+CUresult cuTexRefCreate(CUtexref *texture);
+CUresult cuTexRefDestroy(CUtexref texture);
+CUresult cuTexRefSetAddress(size_t *offset, CUtexref texture, CUdeviceptr address, size_t bytes);
+CUresult cuTexRefSetAddress2D(CUtexref texture, const CUDA_ARRAY_DESCRIPTOR *desc,
+                              CUdeviceptr address, size_t pitch);
+CUresult cuTexRefSetArray(CUtexref texture, CUarray array, unsigned int flags);
+CUresult cuTexRefSetFormat(CUtexref texture, CUarray_format format, int channels);
+CUresult cuTexRefSetAddressMode(CUtexref texture, int axis, CUaddress_mode mode);
+CUresult cuTexRefSetFilterMode(CUtexref texture, CUfilter_mode mode);
+CUresult cuTexRefSetFlags(CUtexref texture, unsigned int flags);
+CUresult cuTexRefGetAddress(CUdeviceptr *address, CUtexref texture);
+CUresult cuTexRefGetArray(CUarray *array, CUtexref texture);
+CUresult cuTexRefGetFormat(CUarray_format *format, int *channels, CUtexref texture);
+CUresult cuTexRefGetAddressMode(CUaddress_mode *mode, CUtexref texture, int axis);
+CUresult cuTexRefGetFilterMode(CUfilter_mode *mode, CUtexref texture);
+CUresult cuTexRefGetFlags(unsigned int *flags, CUtexref texture);
+CUresult cuSurfRefSetArray(CUsurfref surface, CUarray array, unsigned int flags);
+CUresult cuSurfRefGetArray(CUarray *array, CUsurfref surface);
+CUresult cuProfilerInitialize(const char *configFile, const char *outputFile, CUoutput_mode mode);
+CUresult cuCtxAttach(CUcontext *context, unsigned int flags);
+
 /* The forms that programs written before CUDA 13 use, told apart by their arguments */
 
 CUresult cuCtxCreate_v2(CUcontext *context, unsigned int flags, CUdevice device);
 CUresult cuGraphInstantiate_v2(CUgraphExec *exec, CUgraph graph, CUgraphNode *errorNode, char *log,
                                size_t logBytes);
 
-#define __HEDDLE_SIXTH(a, b, c, d, e, sixth, ...) sixth
 #define cuCtxCreate_v4(...)                                                                        \
     __HEDDLE_SIXTH(__VA_ARGS__, , cuCtxCreate_v4, cuCtxCreate_v2, )(__VA_ARGS__)
 #define cuGraphInstantiateWithFlags(...)                                                           \
@@ -459,17 +486,19 @@ CUresult cuGraphInstantiate_v2(CUgraphExec *exec, CUgraph graph, CUgraphNode *er
 #ifdef __cplusplus
 }
 
-#define __HEDDLE_LOCATION(device)                                                                  \
-    {device == CU_DEVICE_CPU ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE, device}
-extern "C++" inline CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUdevice device,
-                                                CUstream stream) {
-    CUmemLocation location = __HEDDLE_LOCATION(device);
-    return cuMemPrefetchAsync(address, bytes, location, 0, stream);
+extern "C++" {
+inline CUmemLocation __heddle_driver_location(CUdevice device) {
+    CUmemLocation location = {
+        device == CU_DEVICE_CPU ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE, device};
+    return location;
 }
-extern "C++" inline CUresult cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise advice,
-                                         CUdevice device) {
-    CUmemLocation location = __HEDDLE_LOCATION(device);
-    return cuMemAdvise(address, bytes, advice, location);
+inline CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUdevice device,
+                                   CUstream stream) {
+    return cuMemPrefetchAsync(address, bytes, __heddle_driver_location(device), 0, stream);
 }
-#undef __HEDDLE_LOCATION
+__HEDDLE_FOR_DEVICE_NUMBER(CUresult)
+cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise advice, __Device device) {
+    return cuMemAdvise(address, bytes, advice, __heddle_driver_location(device));
+}
+}
 #endif

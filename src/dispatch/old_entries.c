@@ -2,6 +2,7 @@
 #include "dispatch/old_entries.h"
 
 #include "api/exports.h"
+#include "base/diagnostic.h"
 #include "base/machine_jump.h"
 #include "base/vec.h"
 #include "dispatch/dispatch.h"
@@ -39,6 +40,12 @@ static CUresult old_context_create_with_affinity(CUcontext *context, CUexecAffin
                                                  int count, unsigned flags, CUdevice device) {
     CUctxCreateParams params = {affinity, count, NULL};
     return driver.cuCtxCreate(context, count ? &params : NULL, flags, device);
+}
+
+/* On a GPU too, since cuCtxDetach counts no users. */
+static CUresult old_context_attach(void) {
+    complain("cuCtxAttach is not supported; use cuCtxGetCurrent");
+    return CUDA_ERROR_NOT_SUPPORTED;
 }
 
 static CUresult old_prefetch(CUdeviceptr address, size_t bytes, CUdevice device, CUstream stream) {

@@ -209,6 +209,11 @@ CUresult cpu_cuMemcpyAtoD(CUdeviceptr to, CUarray from, size_t offset, size_t si
     return submit(RUN(size, DEVICE(dst, to), ARRAY(src, from, offset)), NULL, false);
 }
 
+CUresult cpu_cuMemcpyAtoA(CUarray to, size_t to_offset, CUarray from, size_t from_offset,
+                          size_t size) {
+    return submit(RUN(size, ARRAY(dst, to, to_offset), ARRAY(src, from, from_offset)), NULL, false);
+}
+
 /* ---- Between devices, whose addresses already say which they are ---- */
 
 static CUresult check_peers(CUcontext to, CUcontext from, CUstream handle) {

@@ -30,6 +30,7 @@ test_older_driver_calls() {
         '    CUdeviceptr at = (CUdeviceptr)p;' \
         '    cuMemAdvise(at, 4096, CU_MEM_ADVISE_SET_PREFERRED_LOCATION, CU_DEVICE_CPU);' \
         '    cuMemRangeGetAttribute(&home, 4, CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION, at, 4096);' \
+        '    if (cuMemAdvise(at, 4096, CU_MEM_ADVISE_SET_ACCESSED_BY, {CU_MEM_LOCATION_TYPE_HOST})) abort();' \
         '    return printf("%d %d ", home, cuMemPrefetchAsync(at, 4096, 0, nullptr));' '}();'
     prints "-1 0 1" heddle run a.cu -lcuda
 }

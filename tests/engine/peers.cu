@@ -3,7 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum Way { READ, WRITE, ATOMIC, ONE_LANE, WALK, TEXTURE, WAYS };
+enum Way { READ, WRITE, ATOMIC, ONE_LANE, WALK, TEXTURE, HARMLESS, WAYS };
 
 __global__ void touch(Way way, int *own, int *foreign, int **table, size_t count, cudaTextureObject_t texture) {
     int t = threadIdx.x;
@@ -15,9 +15,9 @@ __global__ void touch(Way way, int *own, int *foreign, int **table, size_t count
         for (volatile int *p = foreign + t; p < foreign + count; p += 32) *p = 1;
     if (way == TEXTURE) own[t] = tex1Dfetch<int>(texture, t);
     // Holding such a pointer is no fault, nor is one in a lane that does not use it.
-    if (way == WAYS && t != 17) table[t][t] = foreign != nullptr;
+    if (way == HARMLESS && t != 17) table[t][t] = foreign != nullptr;
     // Nor is one from which a long index leads home.
-    if (way == WAYS) foreign[count + t] = 1;
+    if (way == HARMLESS) foreign[count + t] = 1;
 }
 
 enum Access { NONE, PEER, POOL, POOL_TAKEN_BACK, ACCESSES };
@@ -42,16 +42,16 @@ static cudaError_t attempt(Way way, Access access) {
     if (access == POOL_TAKEN_BACK) cudaMemPoolSetAccess(pool, &grant, 1);
 
     for (int t = 0; t < 32; t++) table[t] = t == 17 ? foreign : own;
-    touch<<<1, 32>>>(way, own, foreign, table, way == WAYS ? own - foreign : 1024, texture);
+    touch<<<1, 32>>>(way, own, foreign, table, way == HARMLESS ? own - foreign : 1024, texture);
     return cudaDeviceSynchronize();
 }
 
 int main() {
     int wrong = 0;
-    for (int way = 0; way <= WAYS; way++) {
+    for (int way = 0; way < WAYS; way++) {
         for (int access = 0; access < ACCESSES; access++) {
             bool is_peer = access == PEER || access == POOL;
-            cudaError_t wanted = is_peer || way == WAYS ? cudaSuccess : cudaErrorIllegalAddress;
+            cudaError_t wanted = is_peer || way == HARMLESS ? cudaSuccess : cudaErrorIllegalAddress;
             if (!fork()) return attempt(Way(way), Access(access)) != wanted;
             int status;
             if (wait(&status) < 0 || status) wrong++, printf("way %d, access %d\n", way, access);

@@ -13,4 +13,8 @@ int main() {
     const void *table;
     CUuuid id = {};
     for (int i = 0; i < 3; i++) cuGetExportTable(&table, &id);
+    CUtexref texture;
+    cuTexRefCreate(&texture);
+    CUcontext context;
+    cuCtxAttach(&context, 0);
 }

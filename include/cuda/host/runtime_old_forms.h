@@ -2,6 +2,8 @@
  * This is the end of cuda_runtime_api.h. */
 #pragma once
 
+#include "overloading.h"
+
 static __inline__ cudaMemLocation __heddle_location(int device) {
     cudaMemLocation location = {device == cudaCpuDeviceId ? cudaMemLocationTypeHost
                                                           : cudaMemLocationTypeDevice,
@@ -11,14 +13,8 @@ static __inline__ cudaMemLocation __heddle_location(int device) {
 
 #ifdef __cplusplus
 extern "C++" { /* programs include the runtime's C header within extern "C" */
-template <size_t> struct __heddle_status {
-    typedef cudaError_t type;
-};
 #define __HEDDLE_OLD_FORM(name) inline cudaError_t name
-/* The number's type is deduced, or a location in braces would be taken for one. */
-#define __HEDDLE_DEVICE_FORM(name)                                                                 \
-    template <class __Device>                                                                      \
-    inline typename __heddle_status<sizeof __heddle_location(*(__Device *)0)>::type name
+#define __HEDDLE_DEVICE_FORM(name) __HEDDLE_FOR_DEVICE_NUMBER(cudaError_t) name
 #else
 typedef int __Device;
 #define __HEDDLE_OLD_FORM(name) static __inline__ cudaError_t __heddle_old_##name
@@ -101,7 +97,6 @@ inline cudaError_t cudaStreamBeginCapture(cudaStream_t stream) {
 #else
 
 /* C has no overloads, so the number or the type of the arguments chooses the form. */
-#define __HEDDLE_SIXTH(a, b, c, d, e, sixth, ...) sixth
 #define __HEDDLE_PREFETCH(today, ...)                                                              \
     __HEDDLE_SIXTH(__VA_ARGS__, today, __heddle_old_cudaMemPrefetchAsync, )(__VA_ARGS__)
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM

@@ -102,6 +102,12 @@ static void copies() {
     SHOW(cuMemcpyHtoA(line, 4, host, 32));
     SHOW(cuMemcpyAtoH(&texel, line, 12, 4));
     SHOW(texel);
+    CUarray other;
+    unsigned moved;
+    cuArrayCreate(&other, &shape);
+    SHOW(cuMemcpyAtoA(other, 4, line, 12, 8));
+    cuMemcpyAtoH(&moved, other, 4, 4);
+    SHOW(moved == texel);
     CUDA_MEMCPY2D rows = {};
     rows.srcMemoryType = CU_MEMORYTYPE_HOST, rows.srcHost = host, rows.srcPitch = 12, rows.srcY = 1;
     rows.dstMemoryType = CU_MEMORYTYPE_DEVICE, rows.dstDevice = device, rows.dstPitch = 8;
