@@ -107,7 +107,7 @@ static const char *unit_identity(const char *source, const char *output) {
     Hash hash =
         hash_string(hash_string(hash_string((Hash){0}, folder ? folder : ""), source), output);
     free(folder);
-    return format("-cuid=%s", hash_name(hash).text);
+    return format("%s", hash_name(hash).text);
 }
 
 /* clang would name them after its own output, which is temporary. */
@@ -136,8 +136,8 @@ static void prepare_passes(Compilation *compilation) {
         pass_add_user_flags(command, options, side);
         compilation->rules[side] =
             add_rule_flags(build, command, compilation->source, side + 1 == sides ? output : NULL);
-        const char *identity =
-            unit_identity(compilation->source, options->relocatable ? output : "");
+        const char *identity = format(
+            "-cuid=%s", unit_identity(compilation->source, options->relocatable ? output : ""));
         WORDS_ADD(command, identity, "-Xclang", identity);
     }
     if (wants_host(options) && counts_coverage(options)) name_coverage_files(compilation);
@@ -176,7 +176,9 @@ static bool attempt(Compilation *compilation) {
 /* Changes the flags or the source. False when there is nothing more to try. */
 static bool mend(Compilation *compilation) {
     const char *messages = compilation->messages;
-    if (!mend_flags(compilation->options, messages)) {
+    if (declare_device_runtime(compilation->options, messages)) {
+        compilation->target.has_host_code = true;
+    } else if (!mend_flags(compilation->options, messages)) {
         if (mends_extend(compilation->build, &compilation->mends, messages)) return true;
         if (compilation->target.has_host_code || !only_calls_host_code(messages)) return false;
         compilation->target.has_host_code = true;
@@ -252,7 +254,7 @@ static bool make_device_code(Compilation *compilation, const char *host_ir, cons
 static const char *restore_constants(Compilation *compilation, const char *host_ir,
                                      const char *ir) {
     Words command = pass_command(compilation, SIDE_DEVICE);
-    WORDS_ADD(&command, "-fkeep-static-consts");
+    WORDS_ADD(&command, "-fkeep-persistent-storage-variables");
     Tool device = tool_start(compilation->build, &command, 0, true);
     /* Some other constant may be fit only for the host. */
     const char *full = tool_finish(&device) ? build_read(compilation->device_file, NULL) : NULL;
@@ -268,6 +270,8 @@ static bool write_object(Compilation *compilation) {
     if (!device || !(ir = lambda_names_align(ir, device))) return false;
     ir = shared_constants_copy(lenient_host_ir(ir), device);
     ir = host_code_bind(ir, device, compilation->options->relocatable);
+    if (compilation->options->relocatable)
+        ir = host_code_name_unit(ir, unit_identity(compilation->source, compilation->output));
     Words managed = managed_variables(ir);
     if (managed.count && !(ir = managed_rewrite_host(ir, &managed, compilation->source)))
         return false;

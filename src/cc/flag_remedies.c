@@ -43,6 +43,18 @@ static bool drop_unknown_flag(Options *options, const char *messages) {
     return tool_output(&question) && drop_host_flags(options, flag);
 }
 
+bool declare_device_runtime(Options *options, const char *messages) {
+    static const char macro[] = "-D__HEDDLE_DEVICE_RUNTIME";
+    if (words_contain(&options->macros, macro) ||
+        fnmatch("*cuda_runtime_api.h:*call to __host__ function from __[dg]*", messages, 0) != 0)
+        return false;
+    Words macros = {0};
+    words_extend(&macros, &options->macros);
+    words_push(&macros, macro);
+    options->macros = macros;
+    return true;
+}
+
 bool mend_flags(Options *options, const char *messages) {
     return drop_unknown_flag(options, messages) || raise_standard(options, messages) ||
            lower_standard(options, messages);

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "cc/ir_text.h"
+#include "cc/source_text.h"
 
 #include <string.h>
 
@@ -44,6 +45,17 @@ const char *host_code_bind(const char *ir, const char *device_ir, bool is_reloca
     if (!has_own_variables || is_relocatable) return ir;
     Words lines = ir_lines(ir);
     return keep_stubs_apart(&lines);
+}
+
+const char *host_code_name_unit(const char *ir, const char *hex_digits) {
+    static const char wrapper[] = "\n@__fatbinwrap", prefix[] = "__nv_";
+    const char *alias = strstr(ir, wrapper);
+    if (!alias) return ir;
+    const char *name = name_at(alias + strlen(wrapper));
+    char *renamed = copy_of(ir, strlen(ir));
+    for (char *at = renamed; (at = strstr(at, name)); at++)
+        memcpy(at + strlen(prefix), hex_digits, strlen(name) - strlen(prefix));
+    return renamed;
 }
 
 static const char *array_constant(const char *bytes, size_t size) {

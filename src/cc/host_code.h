@@ -13,5 +13,7 @@
 /* Ties it to this file's device side as nvcc does: the launch of a template runs this file's
  * instance, which sees this file's variables. */
 const char *host_code_bind(const char *ir, const char *device_ir, bool is_relocatable);
+/* clang names a relocatable unit after its source alone, which several objects may share. */
+const char *host_code_name_unit(const char *ir, const char *hex_digits);
 /* Gives it the device code. */
 const char *host_code_complete(const char *ir, const Text *device_code);

@@ -56,15 +56,27 @@ static void return_at_the_end(Words *lines, bool has_own_traps) {
     }
 }
 
-/* A pointer may outlive the block of its array, so lives end only where a function returns. */
+/* A pointer may outlive the block of its array, so a small one's life ends only where its function
+ * returns. Large ones must go on sharing the stack. */
 static void keep_locals_alive(Words *lines) {
+    enum { LARGEST_KEPT = 1024 };
+    static const char end[] = "  call void @llvm.lifetime.end.p0(i64 ";
     bool returns_next = false;
     for (const char **line = lines->items + lines->count; line-- > lines->items;) {
-        if (!starts_with(*line, "  call void @llvm.lifetime.end"))
+        if (!starts_with(*line, end))
             returns_next = starts_with(*line, "  ret ");
-        else if (!returns_next)
+        else if (!returns_next && strtoull(*line + strlen(end), NULL, 10) <= LARGEST_KEPT)
             *line = "";
     }
+}
+
+/* LLVM would write a true operand, as in "n"(flag), as -1. */
+static void widen_asm_flags(const char **line) {
+    const char *operands = strstr(*line, " asm ") && **line == ' ' ? strrchr(*line, '"') : NULL;
+    if (!operands || !strstr(operands, "i1 true")) return;
+    int head = (int)(operands - *line);
+    while (strstr(operands, "i1 true")) operands = ir_replace(operands, "i1 true", "i32 1");
+    *line = format("%.*s%s", head, *line, operands);
 }
 
 /* GCC saturates a constant that does not fit, as in `int least = INFINITY`, and leaves the rest to
@@ -86,6 +98,7 @@ void lenient_device_ir(Words *lines) {
         test_whole_bytes(line);
         let_products_wrap(line);
         mend_pointer_casts(line);
+        widen_asm_flags(line);
     }
     return_at_the_end(lines, false);
     keep_locals_alive(lines);

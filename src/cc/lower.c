@@ -4,6 +4,7 @@
 #include "cc/ir_text.h"
 #include "cc/shared_products.h"
 #include "cc/source_text.h"
+#include "cc/wide_copies.h"
 
 #include <string.h>
 
@@ -98,27 +99,40 @@ static bool run_back_end(Build *build, DeviceTarget target, const char *step, co
     return tool_run(build, &command);
 }
 
-static bool round_and_generate(Build *build, DeviceTarget target, const char *ir_file,
-                               const char *ptx_file) {
+/* LLVM sees a shared array's alignment only once it knows which pointers lead there. */
+static bool infer_alignment(Build *build, const char *ir_file) {
+    Words command = {0};
+    WORDS_ADD(&command, llvm_tool("opt"), "-passes=infer-address-spaces,infer-alignment", ir_file,
+              "-o", ir_file);
+    return tool_run(build, &command);
+}
+
+/* For what must be changed between the two steps. */
+static bool optimise_then_generate(Build *build, DeviceTarget target, bool widens,
+                                   const char *ir_file, const char *ptx_file) {
     const char *ir = NULL, *optimised = build_temporary(build, ir_file, ".ll");
     if (!run_back_end(build, target, ONLY_OPTIMISE, ir_file, optimised) ||
         !(ir = build_read(optimised, NULL)))
         return false;
-    ir = shared_products_round(ir);
+    ir = shared_products_round(widens ? wide_copies_vectorise(ir) : ir);
     return build_write(optimised, ir, strlen(ir)) &&
+           (!widens || !strstr(ir, " addrspace(3) ") || infer_alignment(build, optimised)) &&
            run_back_end(build, target, ONLY_GENERATE, optimised, ptx_file);
 }
 
 bool device_lower(Build *build, DeviceTarget target, const char *ir_file, const char *ptx_file) {
     if (target.has_host_code && !(ir_file = drop_unreached(build, ir_file))) return false;
-    const char *given = build_read(ir_file, NULL), *ir = given ? constant_tables_move(given) : NULL;
-    if (!ir || (ir != given && !build_write(ir_file, ir, strlen(ir)))) return false;
+    const char *given = build_read(ir_file, NULL);
+    if (!given) return false;
+    bool widens = target.optimised && has_wide_copies(given);
+    const char *ir = constant_tables_move(widens ? wide_copies_align(given) : given);
+    if (ir != given && !build_write(ir_file, ir, strlen(ir))) return false;
     /* The optimiser would delete racy accesses, and invent others. */
     if (target.checked)
         return (ir_file = annotate(build, ir_file)) &&
                run_back_end(build, target, ONLY_GENERATE, ir_file, ptx_file);
-    bool generated = has_fusable_products(ir)
-                         ? round_and_generate(build, target, ir_file, ptx_file)
+    bool generated = widens || has_fusable_products(ir)
+                         ? optimise_then_generate(build, target, widens, ir_file, ptx_file)
                          : run_back_end(build, target, NULL, ir_file, ptx_file);
     return generated && (target.optimised || mark_for_debugging(ptx_file));
 }

@@ -38,7 +38,7 @@ static void halve_shifts_by_warp_size(Source *source) {
         /* Anything but a lone number before it may be a stream. */
         const char *number = name_start(source, before_blanks(source, shift));
         const char *before = before_blanks(source, number);
-        if (isdigit((unsigned char)*number) && before > source->code && strchr("(=~", before[-1]))
+        if (isdigit((unsigned char)*number) && before > source->code && strchr("()=~", before[-1]))
             insert(source, end, format(" / 2 %.2s (warpSize + 1) / 2", shift));
     }
 }

@@ -74,6 +74,8 @@ static bool all_is_defined(const char *ptx) {
         if (skip_tokens(at, ".extern .shared") || words_contain(&from_the_driver, name)) continue;
         const char *why = words_contain(&for_launching, name)
                               ? "but launches from device code are not supported"
+                          : starts_with(name, "cuda")
+                              ? "but the runtime cannot be called from device code"
                               : "which is not defined for the device (a definition in another file "
                                 "needs -rdc=true)";
         defined = report(first_use(ptx, end, name),

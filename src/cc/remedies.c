@@ -83,6 +83,22 @@ static void default_on_both_sides(Source *source, const char *at) {
     if (mentions(at, at + strcspn(at, ";{"), "default")) merge_spaces(source, at);
 }
 
+/* nvcc evaluates a __device__ constexpr function wherever a constant is due. */
+static void evaluate_on_both_sides(Source *source, const char *at) {
+    const char *start = declaration_start(source, at);
+    if (mentions(start, at, "constexpr") && !mentions(start, at, "__host__"))
+        merge_spaces(source, at);
+}
+
+/* asm("..." :: "r"(value) "l"(address)) */
+static void part_asm_operands(Source *source, const char *at) {
+    const char *statement = at, *before = before_blanks(source, at);
+    while (statement > source->code && !strchr(";{}", statement[-1])) statement--;
+    if (source->text[at - source->code] == '"' && mentions(statement, at, "asm") &&
+        before[-1] == ')')
+        insert(source, at, ",");
+}
+
 /* A class's own name on a member, inside the class. */
 static void drop_qualifier(Source *source, const char *at) {
     const char *colons = before_blanks(source, at - (at > source->code && at[-1] == '~')) - 2;
@@ -319,6 +335,9 @@ static const Remedy remedies[] = {
     {"*no matching constructor*", "not viable: call to __", default_on_both_sides},
     {"*no viable overloaded '='*", "not viable: call to __", default_on_both_sides},
     {"*reference to __* function*", "declared here", default_on_both_sides},
+    {"*no matching *function for call*", "not viable: call to __device__ function from __host__",
+     evaluate_on_both_sides},
+    {"*expected ')'*", NULL, part_asm_operands},
     {"*extra qualification on member*", NULL, drop_qualifier},
     {"*'template' keyword*", NULL, mark_member_template},
     {"*reference to overloaded function could not be resolved*", NULL, mark_member_template},

@@ -1,6 +1,7 @@
 #include "cc/shared_constants.h"
 
 #include "cc/ir_text.h"
+#include "cc/source_text.h"
 
 #include <string.h>
 
@@ -8,18 +9,6 @@
 static const char *find_line(const char *ir, const char *start) {
     const char *line = strstr(ir, format("\n%s", start));
     return line ? copy_of(line, strcspn(line + 1, "\n") + 1) : NULL;
-}
-
-/* Each pass numbers its types by itself, and has its own addresses. */
-static bool means_the_same(const char *value, const char *to_ir, const char *from_ir) {
-    for (const char *at = value; *at; at++) {
-        if (starts_with(at, " c\"")) at += 3 + strcspn(at + 3, "\"");
-        if (!*at || *at == '@' || starts_with(at, " addrspace")) return false;
-        const char *type =
-            *at == '%' ? find_line(from_ir, format("%%%s = type ", ir_name(at))) : NULL;
-        if (*at == '%' && (!type || !strstr(to_ir, format("%s\n", type)))) return false;
-    }
-    return true;
 }
 
 static const char kind[] = " constant ", unset[] = " undef, align ";
@@ -43,46 +32,102 @@ static const char *value_of(const char *twin) {
     return end ? copy_of(value, (size_t)(end - value)) : NULL;
 }
 
-static Words lone_stand_ins(const char *host_ir, const char *device_ir) {
-    Words lines = ir_lines(host_ir), lone = {0};
-    for (const char **line = lines.items; line < lines.items + lines.count; line++) {
-        /* A struct with no alignment is nearly always empty, and libraries have many. */
-        bool is_empty = ends_with(*line, ", align 1") && strstr(*line, " constant %");
-        if (is_stand_in(*line) && !is_empty && !find_twin(*line, device_ir))
-            words_push(&lone, *line);
-    }
-    return lone;
+/* What follows "%name = type "; NULL if the IR has no such type. */
+static const char *type_named(const char *name, const char *ir) {
+    const char *line = find_line(ir, format("%%%s = type ", name));
+    return line ? strstr(line, " = type ") + strlen(" = type ") : NULL;
+}
+
+/* Libraries have many of these, and nobody reads one. */
+static bool is_empty_object(const char *stand_in, const char *host_ir) {
+    const char *type = strstr(stand_in, kind) + strlen(kind);
+    const char *members = *type == '%' ? type_named(ir_name(type), host_ir) : NULL;
+    return members && strcmp(members, "{ i8 }") == 0;
 }
 
 bool shared_constants_are_missing(const char *host_ir, const char *device_ir) {
-    return lone_stand_ins(host_ir, device_ir).count;
+    Words lines = ir_lines(host_ir);
+    for (const char **line = lines.items; line < lines.items + lines.count; line++)
+        if (is_stand_in(*line) && !find_twin(*line, device_ir) && !is_empty_object(*line, host_ir))
+            return true;
+    return false;
+}
+
+static bool is_list_of_used(const char *line) {
+    return starts_with(line, "@llvm.") && strstr(line, ".used = appending ");
 }
 
 const char *shared_constants_restore(const char *host_ir, const char *device_ir,
                                      const char *full_ir) {
-    Words lines = ir_lines(device_ir), full = ir_lines(full_ir),
-          lone = lone_stand_ins(host_ir, device_ir);
-    for (const char **type = full.items; type < full.items + full.count; type++)
-        if (**type == '%' && !find_line(device_ir, format("%%%s = type ", ir_name(*type))))
-            words_push(&lines, *type);
-    const char *with_types = ir_join(&lines);
-    for (size_t i = 0; i < lone.count; i++) {
-        const char *twin = find_twin(lone.items[i], full_ir), *value = twin ? value_of(twin) : NULL;
-        if (value && means_the_same(value, with_types, full_ir)) words_push(&lines, twin);
+    Words lines = ir_lines(full_ir), first = ir_lines(device_ir);
+    for (const char **line = lines.items; line < lines.items + lines.count; line++) {
+        if (**line != '@') continue;
+        const char *name = ir_name(*line);
+        if (is_list_of_used(*line))
+            *line = "";
+        else if (!find_line(device_ir, format("@%s = ", name)) &&
+                 !strstr(host_ir, format(" c\"%s\\00\"", name)))
+            *line = ir_replace(*line, " = dso_local addrspace", " = internal addrspace");
     }
+    for (size_t i = 0; i < first.count; i++)
+        if (is_list_of_used(first.items[i])) words_push(&lines, first.items[i]);
     return ir_join(&lines);
 }
 
-static void copy_constant(const char **line, const char *host_ir, const char *device_ir) {
-    const char *twin = is_stand_in(*line) ? find_twin(*line, device_ir) : NULL;
-    const char *value = twin ? value_of(twin) : NULL;
-    if (!value || !means_the_same(value, host_ir, device_ir)) return;
-    const char *type = strstr(*line, kind), *rest = strstr(type, unset);
-    *line = format("%.*s%s%s", (int)(type - *line), *line, value, rest + strlen(" undef"));
+typedef struct {
+    const char *device_ir;
+    Words texts; /* definitions that the host's IR needs */
+} Translation;
+
+/* The host has its own addresses. It gets a copy of a text, and null for any other. */
+static const char *host_pointer(Translation *translation, const char *name) {
+    const char *text = starts_with(name, ".str")
+                           ? find_line(translation->device_ir, format("@%s = ", name))
+                           : NULL;
+    if (!text) return "null";
+    const char *start = strchr(text, '@') + 1, *place = strstr(start, ", !dbg !");
+    text = format("@device%.*s", (int)(place ? (size_t)(place - start) : strlen(start)), start);
+    if (!words_contain(&translation->texts, text)) words_push(&translation->texts, text);
+    return format("@device%s", name);
+}
+
+/* Each pass numbers its types by itself, so they are written out. */
+static void translate(Translation *translation, const char *value, Text *out) {
+    for (const char *at = value, *next; *at; at = next) {
+        next = at + 1;
+        if (starts_with(at, " c\"")) {
+            next = strchr(at + 3, '"') + 1;
+            text_append(out, at, (size_t)(next - at));
+        } else if (starts_with(at, "addrspacecast (") || starts_with(at, "getelementptr ")) {
+            next = skip_brackets(strchr(at, '('));
+            text_add(out, "null");
+        } else if (*at == '@' || *at == '%') {
+            const char *name = ir_name(at);
+            next += strlen(name);
+            if (*at == '@')
+                text_add(out, host_pointer(translation, name));
+            else
+                translate(translation, type_named(name, translation->device_ir) ?: "{}", out);
+        } else {
+            text_append(out, at, 1);
+        }
+    }
 }
 
 const char *shared_constants_copy(const char *host_ir, const char *device_ir) {
+    Translation translation = {.device_ir = device_ir};
     Words lines = ir_lines(host_ir);
-    for (size_t i = 0; i < lines.count; i++) copy_constant(&lines.items[i], host_ir, device_ir);
+    for (const char **line = lines.items; line < lines.items + lines.count; line++) {
+        const char *twin = is_stand_in(*line) ? find_twin(*line, device_ir) : NULL;
+        const char *value = twin ? value_of(twin) : NULL;
+        if (!value) continue;
+        const char *type = strstr(*line, kind);
+        Text copy = {0};
+        text_append(&copy, *line, (size_t)(type - *line));
+        translate(&translation, value, &copy);
+        text_add(&copy, strstr(type, unset) + strlen(" undef"));
+        *line = text_finish(&copy);
+    }
+    words_extend(&lines, &translation.texts);
     return ir_join(&lines);
 }

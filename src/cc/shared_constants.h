@@ -6,7 +6,7 @@
 
 /* Whether the device's pass has dropped one as unused. */
 bool shared_constants_are_missing(const char *host_ir, const char *device_ir);
-/* Returns the device's IR with those, taken from a pass that kept all constants. */
+/* Takes the IR of a pass that kept every constant, and lets go of those that nothing needs. */
 const char *shared_constants_restore(const char *host_ir, const char *device_ir,
                                      const char *full_ir);
 /* Returns the host's IR with their values. */

@@ -54,12 +54,14 @@ const char *static_variables_export(const char *device_ir) {
 }
 
 const char *static_variables_keep(const char *device_ir, const char *host_ir) {
-    static const char linkage[] = " = internal addrspace(4) constant ";
-    if (!strstr(device_ir, linkage)) return device_ir;
     Words lines = ir_lines(device_ir);
-    for (const char **line = lines.items; line < lines.items + lines.count; line++)
-        if (**line == '@' && strstr(*line, linkage) &&
-            strstr(host_ir, format(" c\"%s\\00\"", ir_name(*line))))
-            *line = ir_replace(*line, " internal", "");
+    for (const char **line = lines.items; line < lines.items + lines.count; line++) {
+        const char *linkage = **line == '@' ? strstr(*line, " = internal addrspace(") : NULL;
+        if (!linkage || !strstr(host_ir, format(" c\"%s\\00\"", ir_name(*line)))) continue;
+        const char *kind = strchr(linkage, ')');
+        if (starts_with(kind, ") global "))
+            *line = ir_replace(*line, ") global ", ") externally_initialized global ");
+        *line = ir_replace(*line, " internal", "");
+    }
     return ir_join(&lines);
 }

@@ -7,5 +7,6 @@ const char *static_variables_rename(const char *device_ir, const char *host_ir);
 /* A module has no host side to keep them from being folded away, and cuModuleGetGlobal asks for the
  * source's own names. */
 const char *static_variables_export(const char *device_ir);
-/* Keeps the constants that the host registers from being folded away. */
+/* Keeps those that the host registers from being folded away. The device's pass does not know of
+ * constants, nor of uses under #ifndef __CUDA_ARCH__. */
 const char *static_variables_keep(const char *device_ir, const char *host_ir);

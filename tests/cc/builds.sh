@@ -114,3 +114,12 @@ END
     heddle-cc -shared -Xcompiler -fvisibility=hidden -DVALUE=2 -include both.h 2.cu -o two.so
     prints '' sed -n /device_stub/p <(nm -D two.so)
 }
+
+test_relocatable_objects_of_one_source() {
+    program a.cu 'one() + two()' '__device__ int one(), two();'
+    echo '__device__ int NAME() { return VALUE; } static __global__ void own() {} void CALLER() { own<<<1, 1>>>(); }' >b.cu
+    heddle-cc -dc -DNAME=one -DVALUE=1 -DCALLER=first b.cu -o one.o
+    heddle-cc -dc -DNAME=two -DVALUE=20 -DCALLER=second b.cu -o two.o
+    heddle-cc -rdc=true a.cu one.o two.o
+    prints 21 ./a.out
+}

@@ -103,3 +103,45 @@ test_const_tables() {
     prints "$(cat "${program%.cu}.out")" heddle run -rdc=true "$program"
     prints "$(cat "${program%.cu}.out")" heddle check "$program"
 }
+
+test_vector_copies_are_one_access() {
+    cat >a.cu <<'END'
+struct __align__(16) Wide { int values[8]; };
+__device__ float4 fixed[4];
+__global__ void copy(float4 *global, short *shorts, Wide *wide) {
+    extern __shared__ char bytes[];
+    __shared__ short tile[256];
+    int i = threadIdx.x;
+    ((float4 *)bytes)[i] = global[i];
+    *(int4 *)&tile[8 * i] = *(int4 *)&shorts[8 * i];
+    __syncthreads();
+    global[i] = ((float4 *)bytes)[31 - i];
+    *(int4 *)&shorts[8 * i] = *(int4 *)&tile[248 - 8 * i];
+    wide[i] = wide[32 + i];
+    if (i == 0) fixed[1] = global[0];
+}
+int main() {
+    int *all;
+    cudaMallocManaged(&all, 4096);
+    for (int i = 0; i < 1024; i++) all[i] = i;
+    copy<<<1, 32, 512>>>((float4 *)all, (short *)(all + 128), (Wide *)(all + 256));
+    cudaMemcpyFromSymbol(all + 1020, fixed, 16, 16);
+    printf("%d %d %d %d", all[1], all[130], all[263], all[1023]);
+}
+END
+    prints '125 254 519 127' heddle run a.cu
+    heddle-cc -ptx a.cu
+    prints '' sed -nE '/(ld|st)\.(global|shared)/{/\.v4\./!p}' a.ptx
+}
+
+test_large_arrays_share_the_stack() {
+    local block='{ int a[8192]; for (int j = 0; j < 8192; j++) a[j] = j * n; sum += a[n]; }'
+    program a.cu 'sum_of(threadIdx.x + 2)' "#define B $block" \
+        '__device__ int sum_of(int n) { int sum = 0; B B B B B B B B B B B B B B B B B return sum; }'
+    prints 68 heddle run a.cu
+}
+
+test_runtime_calls_in_a_kernel_are_refused() {
+    program a.cu 'cudaGetLastError()'
+    ends_with 1 "a.cu:2: error: device code uses 'cudaGetLastError', but the runtime" heddle run a.cu
+}

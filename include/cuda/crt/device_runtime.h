@@ -13,3 +13,18 @@ __device__ cudaError_t cudaLaunchDevice(void *kernel, void *parameters, dim3 gri
                                         unsigned shared_bytes, cudaStream_t stream);
 __device__ cudaError_t __cudaDeviceSynchronizeDeprecationAvoidance();
 }
+
+/* heddle-cc asks for these when device code names one. A kernel that reaches one is refused. */
+#ifdef __HEDDLE_DEVICE_RUNTIME
+extern "C" {
+__device__ const char *cudaGetErrorString(cudaError_t error);
+__device__ const char *cudaGetErrorName(cudaError_t error);
+__device__ cudaError_t cudaGetLastError();
+__device__ cudaError_t cudaPeekAtLastError();
+__device__ cudaError_t cudaGetDevice(int *device);
+__device__ cudaError_t cudaGetDeviceCount(int *count);
+__device__ cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device);
+__device__ cudaError_t cudaMalloc(void **pointer, size_t bytes);
+__device__ cudaError_t cudaFree(void *pointer);
+}
+#endif

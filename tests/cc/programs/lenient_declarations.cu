@@ -31,6 +31,11 @@ __device__ int choose(int which) {
     }
 }
 
+__device__ constexpr int square(int x) { return x * x; }
+constexpr int NINE = square(3);
+
+__device__ void never_called(cudaError_t error) { printf("%s", cudaGetErrorString(error)); }
+
 __global__ void compute(int *out) {
     __device__ __shared__ int both_spaces[4];
     extern __shared__ int sized[4];
@@ -46,6 +51,7 @@ __global__ void compute(int *out) {
         "mov.u32 %lane, %laneid; setp.eq.u32 %p, %lane, 0;\n"
         "selp.u32 %0, 8, 9, %p; }"
         : "=r"(out[4]));
+    asm("mad.lo.u32 %0, %1, %2, %0;" : "+r"(out[4]) : "r"(NINE) "n"(true));
 }
 
 int main(int count, char **) {

@@ -13,9 +13,26 @@ static __device__ const Own hosts_own = {{10, 11, 12}};
 static int on_the_host() { return 13; }
 static int (*const calls[])() = {on_the_host};
 
-__host__ __device__ int pick(int i) { return hosts_own.values[i]; }
+template <class T> struct Entry {
+    const char *name;
+    T value;
+};
+__device__ const Entry<int> wholes[] = {{"one", 1}, {"two", 2}};
+__device__ const Entry<float> reals[] = {{"half", 0.5f}, {"quarter", 0.25f}};
 
-__global__ void show(int i) {
+__device__ int twice(int x) { return 2 * x; }
+__device__ int (*const pointer)(int) = twice;
+static __constant__ int scale;
+
+__host__ __device__ int pick(int i) {
+#ifndef __CUDA_ARCH__
+    cudaMemcpyToSymbol(scale, &i, sizeof i);
+#endif
+    return hosts_own.values[i];
+}
+
+__global__ void show(int i, int (*call)(int)) {
+    printf("%g %d %d\n", reals[i].value, call(wholes[i].value), scale);
     static const int inner[30000] = {14, 15};
     printf("%d %d %d %d %.3f\n", large[i], both_sides[i], folded[i], inner[i], sinf(full[i] + 1e9f));
 }
@@ -29,6 +46,9 @@ int main(int count, char **) {
     printf("%d %d\n", pick(count), calls[count - 1]());
     printf("%d %d %d %d\n", last_of_three(large), last_of_three(both_sides), last_of_three(folded),
            last_of_three(hosts_own));
-    show<<<1, 1>>>(count);
+    printf("%s %d %s %g\n", wholes[count].name, wholes[count].value, reals[count].name, reals[count].value);
+    int (*call)(int);
+    cudaMemcpyFromSymbol(&call, pointer, sizeof call);
+    show<<<1, 1>>>(count, call);
     return cudaDeviceSynchronize();
 }
