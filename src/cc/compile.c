@@ -208,11 +208,12 @@ static const char *device_ir(const Compilation *compilation, const char *host_ir
     if (!ir) return NULL;
     if (makes_unit(compilation->options)) ir = static_variables_rename(ir, host_ir);
     if (host_ir)
-        ir = static_variables_keep(ir, host_ir);
+        ir = static_variables_keep(ir, host_ir, compilation->options->relocatable);
     else if (!compilation->options->relocatable)
         ir = static_variables_export(ir);
     Words lines = ir_lines(ir);
     lenient_device_ir(&lines);
+    if (!compilation->options->check) lenient_keep_locals(&lines);
     restrict_pointers_share(&lines);
     float_casts_define(&lines);
     return ir_join(&lines);

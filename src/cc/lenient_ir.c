@@ -56,18 +56,14 @@ static void return_at_the_end(Words *lines, bool has_own_traps) {
     }
 }
 
-/* A pointer may outlive the block of its array, so a small one's life ends only where its function
- * returns. Large ones must go on sharing the stack. */
-static void keep_locals_alive(Words *lines) {
+/* A function's locals still end when it returns, as the inliner marks that. Large ones must go on
+ * sharing the stack between blocks. */
+void lenient_keep_locals(Words *lines) {
     enum { LARGEST_KEPT = 1024 };
-    static const char end[] = "  call void @llvm.lifetime.end.p0(i64 ";
-    bool returns_next = false;
-    for (const char **line = lines->items + lines->count; line-- > lines->items;) {
-        if (!starts_with(*line, end))
-            returns_next = starts_with(*line, "  ret ");
-        else if (!returns_next && strtoull(*line + strlen(end), NULL, 10) <= LARGEST_KEPT)
+    for (const char **line = lines->items; line < lines->items + lines->count; line++)
+        if (starts_with(*line, "  call void @llvm.lifetime.") &&
+            strtoull(strchr(*line, '(') + strlen("(i64 "), NULL, 10) <= LARGEST_KEPT)
             *line = "";
-    }
 }
 
 /* LLVM would write a true operand, as in "n"(flag), as -1. */
@@ -101,7 +97,6 @@ void lenient_device_ir(Words *lines) {
         widen_asm_flags(line);
     }
     return_at_the_end(lines, false);
-    keep_locals_alive(lines);
 }
 
 const char *lenient_host_ir(const char *ir) {

@@ -6,4 +6,6 @@
 #include "cc/words.h"
 
 void lenient_device_ir(Words *lines);
+/* Lets a pointer outlive the block of its array. */
+void lenient_keep_locals(Words *lines);
 const char *lenient_host_ir(const char *ir);

@@ -1,56 +1,56 @@
 #include "cc/shared_constants.h"
 
+#include "base/map.h"
+#include "cc/build.h"
 #include "cc/ir_text.h"
 #include "cc/source_text.h"
 
 #include <string.h>
 
-/* The line that starts with the text, and with the newline before it; NULL if there is none. */
-static const char *find_line(const char *ir, const char *start) {
-    const char *line = strstr(ir, format("\n%s", start));
-    return line ? copy_of(line, strcspn(line + 1, "\n") + 1) : NULL;
+static const char KIND[] = " constant ", UNSET[] = " undef, ";
+
+/* The line of each global and type. One that relocatable code has renamed keeps its first name. */
+static Map index_definitions(const char *ir) {
+    Words lines = ir_lines(ir);
+    Map index = {0};
+    for (const char **line = lines.items; line < lines.items + lines.count; line++) {
+        if (**line != '@' && **line != '%') continue;
+        char *name = format("%c%s", **line, ir_name(*line)), *suffix = strstr(name, "__static__");
+        if (suffix) *suffix = '\0';
+        if ((suffix || !map_get(&index, ir_key(name))) &&
+            !map_put(&index, ir_key(name), (void *)*line))
+            build_error("out of memory");
+    }
+    return index;
 }
 
-static const char kind[] = " constant ", unset[] = " undef, align ";
+/* What follows the "name = " of the global or type that is named here; NULL if there is none. */
+static const char *definition(const Map *index, const char *sign) {
+    const char *line = map_get(index, ir_key(format("%c%s", *sign, ir_name(sign))));
+    return line ? line + 1 + strlen(ir_name(line)) + strlen(" = ") : NULL;
+}
 
 /* The host's stand-in for a device constant: @table = internal constant [3 x i32] undef, align 4 */
 static bool is_stand_in(const char *line) {
-    const char *type = *line == '@' ? strstr(line, kind) : NULL;
-    return type && strstr(type, unset) && !strstr(type, " c\"");
-}
-
-/* The device's definition, which relocatable code may have renamed; NULL if there is none. */
-static const char *find_twin(const char *stand_in, const char *device_ir) {
-    return find_line(device_ir, format("@%s__static__", ir_name(stand_in)))
-               ?: find_line(device_ir, format("@%s = ", ir_name(stand_in)));
-}
-
-/* From " constant " to the end of the initialiser; NULL if it has none. */
-static const char *value_of(const char *twin) {
-    const char *value = strstr(twin, " = external ") ? NULL : strstr(twin, kind), *end = NULL;
-    for (const char *at = value; at && (at = strstr(at, ", align ")); at++) end = at;
-    return end ? copy_of(value, (size_t)(end - value)) : NULL;
-}
-
-/* What follows "%name = type "; NULL if the IR has no such type. */
-static const char *type_named(const char *name, const char *ir) {
-    const char *line = find_line(ir, format("%%%s = type ", name));
-    return line ? strstr(line, " = type ") + strlen(" = type ") : NULL;
+    const char *type = *line == '@' ? strstr(line, KIND) : NULL;
+    return type && strstr(type, UNSET) && !strstr(type, " c\"");
 }
 
 /* Libraries have many of these, and nobody reads one. */
 static bool is_empty_object(const char *stand_in, const char *host_ir) {
-    const char *type = strstr(stand_in, kind) + strlen(kind);
-    const char *members = *type == '%' ? type_named(ir_name(type), host_ir) : NULL;
-    return members && strcmp(members, "{ i8 }") == 0;
+    const char *type = strstr(stand_in, KIND) + strlen(KIND);
+    return *type == '%' && strstr(host_ir, format("\n%%%s = type { i8 }\n", ir_name(type)));
 }
 
 bool shared_constants_are_missing(const char *host_ir, const char *device_ir) {
     Words lines = ir_lines(host_ir);
-    for (const char **line = lines.items; line < lines.items + lines.count; line++)
-        if (is_stand_in(*line) && !find_twin(*line, device_ir) && !is_empty_object(*line, host_ir))
-            return true;
-    return false;
+    Map device = index_definitions(device_ir);
+    bool missing = false;
+    for (const char **line = lines.items; line < lines.items + lines.count && !missing; line++)
+        missing =
+            is_stand_in(*line) && !definition(&device, *line) && !is_empty_object(*line, host_ir);
+    map_free(&device);
+    return missing;
 }
 
 static bool is_list_of_used(const char *line) {
@@ -60,35 +60,49 @@ static bool is_list_of_used(const char *line) {
 const char *shared_constants_restore(const char *host_ir, const char *device_ir,
                                      const char *full_ir) {
     Words lines = ir_lines(full_ir), first = ir_lines(device_ir);
+    Map device = index_definitions(device_ir);
     for (const char **line = lines.items; line < lines.items + lines.count; line++) {
-        if (**line != '@') continue;
-        const char *name = ir_name(*line);
         if (is_list_of_used(*line))
             *line = "";
-        else if (!find_line(device_ir, format("@%s = ", name)) &&
-                 !strstr(host_ir, format(" c\"%s\\00\"", name)))
-            *line = ir_replace(*line, " = dso_local addrspace", " = internal addrspace");
+        else if (**line == '@' && strstr(*line, " = dso_local addrspace") &&
+                 !definition(&device, *line) && !strstr(*line, "__static__") &&
+                 !strstr(host_ir, format(" c\"%s\\00\"", ir_name(*line))))
+            *line = ir_replace(*line, " = dso_local ", " = internal ");
     }
+    map_free(&device);
     for (size_t i = 0; i < first.count; i++)
         if (is_list_of_used(first.items[i])) words_push(&lines, first.items[i]);
     return ir_join(&lines);
 }
 
 typedef struct {
-    const char *device_ir;
-    Words texts; /* definitions that the host's IR needs */
+    Map device;
+    Map copied; /* a set of texts */
+    Text texts; /* the definitions of those that are new */
 } Translation;
 
+/* From " constant " to the end of the initialiser; NULL if there is none. */
+static const char *value_of(const char *global) {
+    const char *value = global && !starts_with(global, "external ") ? strstr(global, KIND) : NULL;
+    const char *end = NULL;
+    for (const char *at = value; at && (at = strstr(at, ", align ")); at++) end = at;
+    if (!end) return NULL;
+    value = copy_of(value, (size_t)(end - value));
+    return ends_with(value, ", comdat") ? copy_of(value, strlen(value) - strlen(", comdat"))
+                                        : value;
+}
+
 /* The host has its own addresses. It gets a copy of a text, and null for any other. */
-static const char *host_pointer(Translation *translation, const char *name) {
-    const char *text = starts_with(name, ".str")
-                           ? find_line(translation->device_ir, format("@%s = ", name))
-                           : NULL;
+static const char *host_pointer(Translation *translation, const char *sign) {
+    const char *text =
+        starts_with(sign, "@.str") ? value_of(definition(&translation->device, sign)) : NULL;
     if (!text) return "null";
-    const char *start = strchr(text, '@') + 1, *place = strstr(start, ", !dbg !");
-    text = format("@device%.*s", (int)(place ? (size_t)(place - start) : strlen(start)), start);
-    if (!words_contain(&translation->texts, text)) words_push(&translation->texts, text);
-    return format("@device%s", name);
+    const char *name = format("@device%s", ir_name(sign));
+    if (!map_get(&translation->copied, ir_key(name))) {
+        if (!map_put(&translation->copied, ir_key(name), translation)) return "null";
+        text_printf(&translation->texts, "%s = private%s\n", name, text);
+    }
+    return name;
 }
 
 /* Each pass numbers its types by itself, so they are written out. */
@@ -101,13 +115,13 @@ static void translate(Translation *translation, const char *value, Text *out) {
         } else if (starts_with(at, "addrspacecast (") || starts_with(at, "getelementptr ")) {
             next = skip_brackets(strchr(at, '('));
             text_add(out, "null");
-        } else if (*at == '@' || *at == '%') {
-            const char *name = ir_name(at);
-            next += strlen(name);
-            if (*at == '@')
-                text_add(out, host_pointer(translation, name));
-            else
-                translate(translation, type_named(name, translation->device_ir) ?: "{}", out);
+        } else if (*at == '@') {
+            next += strlen(ir_name(at));
+            text_add(out, host_pointer(translation, at));
+        } else if (*at == '%') {
+            next += strlen(ir_name(at));
+            const char *type = definition(&translation->device, at);
+            translate(translation, type ? type + strlen("type ") : "{}", out);
         } else {
             text_append(out, at, 1);
         }
@@ -115,19 +129,22 @@ static void translate(Translation *translation, const char *value, Text *out) {
 }
 
 const char *shared_constants_copy(const char *host_ir, const char *device_ir) {
-    Translation translation = {.device_ir = device_ir};
+    Translation translation = {.device = index_definitions(device_ir)};
     Words lines = ir_lines(host_ir);
     for (const char **line = lines.items; line < lines.items + lines.count; line++) {
-        const char *twin = is_stand_in(*line) ? find_twin(*line, device_ir) : NULL;
-        const char *value = twin ? value_of(twin) : NULL;
+        const char *value =
+            is_stand_in(*line) ? value_of(definition(&translation.device, *line)) : NULL;
         if (!value) continue;
-        const char *type = strstr(*line, kind);
+        const char *type = strstr(*line, KIND);
         Text copy = {0};
         text_append(&copy, *line, (size_t)(type - *line));
         translate(&translation, value, &copy);
-        text_add(&copy, strstr(type, unset) + strlen(" undef"));
-        *line = text_finish(&copy);
+        text_add(&copy, strstr(type, UNSET) + strlen(" undef"));
+        /* LLVM takes quadratic time over names that are defined after their use. */
+        *line = format("%s%s", text_finish(&translation.texts), text_finish(&copy));
+        translation.texts = (Text){0};
     }
-    words_extend(&lines, &translation.texts);
+    map_free(&translation.device);
+    map_free(&translation.copied);
     return ir_join(&lines);
 }

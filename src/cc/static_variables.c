@@ -53,11 +53,13 @@ const char *static_variables_export(const char *device_ir) {
     return ir;
 }
 
-const char *static_variables_keep(const char *device_ir, const char *host_ir) {
+const char *static_variables_keep(const char *device_ir, const char *host_ir, bool is_relocatable) {
     Words lines = ir_lines(device_ir);
     for (const char **line = lines.items; line < lines.items + lines.count; line++) {
         const char *linkage = **line == '@' ? strstr(*line, " = internal addrspace(") : NULL;
         if (!linkage || !strstr(host_ir, format(" c\"%s\\00\"", ir_name(*line)))) continue;
+        /* Another unit may have the same name. */
+        if (is_relocatable && !strstr(ir_name(*line), "__static__")) continue;
         const char *kind = strchr(linkage, ')');
         if (starts_with(kind, ") global "))
             *line = ir_replace(*line, ") global ", ") externally_initialized global ");

@@ -63,12 +63,26 @@ bool has_wide_copies(const char *ir) {
     return false;
 }
 
+/* [4 x [32 x float]]. Aligning any other array would pad the kernel's shared memory. */
+static bool is_whole_vectors(const char *type) {
+    unsigned long bytes = 1;
+    for (char *rest; *type == '['; type = rest + strlen(" x "))
+        bytes *= strtoul(type + 1, &rest, 10);
+    if (*type == 'i') bytes *= strtoul(type + 1, NULL, 10) / 8;
+    if (starts_with(type, "%struct.__half]") || starts_with(type, "%struct.__nv_bfloat16]"))
+        bytes *= 2;
+    if (starts_with(type, "float")) bytes *= 4;
+    if (starts_with(type, "double")) bytes *= 8;
+    return bytes % VECTOR_BYTES == 0;
+}
+
 /* @tile = internal addrspace(3) global [128 x float] undef, align 4 */
 const char *wide_copies_align(const char *ir) {
     Words lines = ir_lines(ir);
     for (const char **line = lines.items; line < lines.items + lines.count; line++) {
         const char *array = **line == '@' ? strstr(*line, " addrspace(3) global [") : NULL;
-        const char *alignment = array ? strstr(array, ", align ") : NULL;
+        const char *alignment =
+            array && is_whole_vectors(strchr(array, '[')) ? strstr(array, ", align ") : NULL;
         char *rest;
         if (alignment && strtoul(alignment + strlen(", align "), &rest, 10) < VECTOR_BYTES)
             *line = format("%.*s, align %d%s", (int)(alignment - *line), *line, VECTOR_BYTES, rest);

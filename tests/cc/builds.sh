@@ -117,7 +117,13 @@ END
 
 test_relocatable_objects_of_one_source() {
     program a.cu 'one() + two()' '__device__ int one(), two();'
-    echo '__device__ int NAME() { return VALUE; } static __global__ void own() {} void CALLER() { own<<<1, 1>>>(); }' >b.cu
+    cat >b.cu <<'END'
+struct Vector { int x; __device__ Vector() {} };
+static __constant__ Vector own;
+__device__ int NAME() { return VALUE + own.x; }
+static __global__ void nothing() {}
+void CALLER() { nothing<<<1, 1>>>(); }
+END
     heddle-cc -dc -DNAME=one -DVALUE=1 -DCALLER=first b.cu -o one.o
     heddle-cc -dc -DNAME=two -DVALUE=20 -DCALLER=second b.cu -o two.o
     heddle-cc -rdc=true a.cu one.o two.o

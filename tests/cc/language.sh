@@ -111,7 +111,9 @@ __device__ float4 fixed[4];
 __global__ void copy(float4 *global, short *shorts, Wide *wide) {
     extern __shared__ char bytes[];
     __shared__ short tile[256];
+    __shared__ int odd[3];
     int i = threadIdx.x;
+    atomicAdd(&odd[i % 3], 1);
     ((float4 *)bytes)[i] = global[i];
     *(int4 *)&tile[8 * i] = *(int4 *)&shorts[8 * i];
     __syncthreads();
@@ -131,6 +133,7 @@ int main() {
 END
     prints '125 254 519 127' heddle run a.cu
     heddle-cc -ptx a.cu
+    grep -q 'align 4 .*odd' a.ptx
     prints '' sed -nE '/(ld|st)\.(global|shared)/{/\.v4\./!p}' a.ptx
 }
 
@@ -139,6 +142,12 @@ test_large_arrays_share_the_stack() {
     program a.cu 'sum_of(threadIdx.x + 2)' "#define B $block" \
         '__device__ int sum_of(int n) { int sum = 0; B B B B B B B B B B B B B B B B B return sum; }'
     prints 68 heddle run a.cu
+
+    block='int a[256]; for (int j = 0; j < 256; j++) a[j] = j * n; if (n < 0) return 0; return a[n];'
+    program b.cu 'pick(*result) + pick(*result + 1) + pick(*result + 2)' \
+        "__device__ __forceinline__ int pick(int n) { $block }"
+    heddle-cc -ptx b.cu
+    grep -q 'local_depot0\[1024\]' b.ptx
 }
 
 test_runtime_calls_in_a_kernel_are_refused() {

@@ -209,10 +209,10 @@ static const Recipe *find_recipe(const PtxForm *form) {
     return &plain;
 }
 
-/* Bytes live in wider registers, except in a vector that mov packs. */
+/* Bytes live in wider registers, except in a vector that mov packs, and beside a bfloat16. */
 static unsigned register_bits(const PtxForm *form, PtxType type) {
     unsigned bits = ptx_types[type].bits;
-    return bits == 8 && form->op != OP_MOV ? 16 : bits;
+    return bits == 8 && form->op != OP_MOV && form->types[1] != TYPE_BF16 ? 16 : bits;
 }
 
 static void declare(Text *text, unsigned bits, const char *name, unsigned number) {
@@ -307,7 +307,10 @@ static void add_result(Trial *trial, Text *stores, const char *name, unsigned bi
         return;
     }
     if (bits == 1) text_printf(stores, "selp.b64 %%t, 1, 0, %s;", name);
-    if (bits > 1 && bits < 64) text_printf(stores, "cvt.u64.u%u %%t, %s;", bits, name);
+    if (bits == 8 && type == TYPE_S8) /* as it would be in a wider register */
+        text_printf(stores, "cvt.s64.s8 %%t, %s; and.b64 %%t, %%t, 0xffff;", name);
+    else if (bits > 1 && bits < 64)
+        text_printf(stores, "cvt.u64.u%u %%t, %s;", bits, name);
     text_printf(stores, " st.global.b64 [%%to + %u], %s;\n", trial->output_count * trial->cases * 8,
                 bits == 64 ? name : "%t");
     trial->outputs[trial->output_count++] = type;

@@ -1,7 +1,7 @@
 // Tables that are const: larger than constant memory, beside a full one, and read by the host alone.
 #include <cstdio>
 
-__constant__ float full[16381];
+__constant__ float full[16380];
 static __device__ const int large[30000] = {1, 2, 3};
 __constant__ const int both_sides[3] = {4, 5, 6};
 constexpr __device__ int folded[3] = {7, 8, 9};
@@ -19,6 +19,9 @@ template <class T> struct Entry {
 };
 __device__ const Entry<int> wholes[] = {{"one", 1}, {"two", 2}};
 __device__ const Entry<float> reals[] = {{"half", 0.5f}, {"quarter", 0.25f}};
+
+template <class T> __device__ const T pair[2] = {16, 17};
+__device__ const char mode[] = "clock = external one";
 
 __device__ int twice(int x) { return 2 * x; }
 __device__ int (*const pointer)(int) = twice;
@@ -47,6 +50,7 @@ int main(int count, char **) {
     printf("%d %d %d %d\n", last_of_three(large), last_of_three(both_sides), last_of_three(folded),
            last_of_three(hosts_own));
     printf("%s %d %s %g\n", wholes[count].name, wholes[count].value, reals[count].name, reals[count].value);
+    printf("%d %s\n", pair<int>[count], mode + count - 1);
     int (*call)(int);
     cudaMemcpyFromSymbol(&call, pointer, sizeof call);
     show<<<1, 1>>>(count, call);
