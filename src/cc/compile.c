@@ -149,6 +149,9 @@ static Words pass_command(const Compilation *compilation, Side side) {
     mends_add_flags(&compilation->mends, &command);
     WORDS_ADD(&command, compilation->source, "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes",
               "-o", side == SIDE_DEVICE ? compilation->device_file : compilation->host_file);
+    if (side == SIDE_HOST)
+        WORDS_ADD(&command, "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
+                  compilation->placeholder_file);
     return command;
 }
 
@@ -162,8 +165,6 @@ static bool attempt(Compilation *compilation) {
 
     if (wants_host(options)) {
         command = pass_command(compilation, SIDE_HOST);
-        WORDS_ADD(&command, "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
-                  compilation->placeholder_file);
         host = tool_start(build, &command, 0, true);
     }
     bool device_passed = tool_finish(&device), host_passed = tool_finish(&host);
@@ -263,12 +264,24 @@ static const char *restore_constants(Compilation *compilation, const char *host_
     return build_write(compilation->device_file, ir, strlen(ir)) ? ir : NULL;
 }
 
+/* Runs the host's pass again if it must, keeping the kernels of dead launches. */
+static const char *align_lambdas(Compilation *compilation, const char *ir, const char *device) {
+    const char *full = NULL;
+    if (!lambda_names_pair_up(ir, device)) {
+        Words command = pass_command(compilation, SIDE_HOST);
+        WORDS_ADD(&command, "-femit-all-decls");
+        Tool host = tool_start(compilation->build, &command, 0, true);
+        if (tool_finish(&host)) full = build_read(compilation->host_file, NULL);
+    }
+    return lambda_names_align(ir, full ? full : ir, device);
+}
+
 static bool write_object(Compilation *compilation) {
     const char *ir = build_read(compilation->host_file, NULL);
     const char *device = ir ? build_read(compilation->device_file, NULL) : NULL;
     if (device && shared_constants_are_missing(ir, device))
         device = restore_constants(compilation, ir, device);
-    if (!device || !(ir = lambda_names_align(ir, device))) return false;
+    if (!device || !(ir = align_lambdas(compilation, ir, device))) return false;
     ir = shared_constants_copy(lenient_host_ir(ir), device);
     ir = host_code_bind(ir, device, compilation->options->relocatable);
     if (compilation->options->relocatable)

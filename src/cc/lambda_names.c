@@ -55,25 +55,22 @@ static size_t find_family(const Kernels *kernels, const char *family, Kernel **f
     return count;
 }
 
-static bool has_name(const Kernels *kernels, const char *name) {
-    VEC_EACH (kernel, kernels)
-        if (strcmp(kernel->name, name) == 0) return true;
-    return false;
+static Kernels host_kernels(const char *ir) { return find_kernels(ir, " x i8] c\"", "\\00\""); }
+static Kernels device_kernels(const char *ir) {
+    return find_kernels(ir, "!{ptr @", ", !\"kernel\"");
 }
 
-/* Both sides number their lambdas in the source's order, so the n-th is the n-th. */
-static bool find_partners(const Kernels *host, const Kernels *device) {
+/* Both sides number their lambdas in the source's order, so the n-th is the n-th. Returns a kernel
+ * of whose family the two have different counts, or NULL. */
+static const char *find_partners(const Kernels *host, const Kernels *device) {
     VEC_EACH (kernel, host) {
         Kernel *ours = kernel, *theirs = NULL;
         size_t count = find_family(device, kernel->family, &theirs);
-        if (find_family(host, kernel->family, &ours) == count && theirs)
-            kernel->partner = theirs[kernel - ours].name;
-        else if (count && !has_name(device, kernel->name))
-            return build_error("the host and the device see different lambdas for kernel '%s'; "
-                               "keep its launches out of #if __CUDA_ARCH__",
-                               readable_name(kernel->name).text);
+        if (!theirs) continue;
+        if (find_family(host, kernel->family, &ours) != count) return kernel->name;
+        kernel->partner = theirs[kernel - ours].name;
     }
-    return true;
+    return NULL;
 }
 
 static const char *as_constant(const char *name) {
@@ -100,10 +97,23 @@ static const char *rename_kernels(const char *ir, const Kernels *kernels) {
     return text_finish(&renamed);
 }
 
-const char *lambda_names_align(const char *host_ir, const char *device_ir) {
-    Kernels host = find_kernels(host_ir, " x i8] c\"", "\\00\"");
-    Kernels device = find_kernels(device_ir, "!{ptr @", ", !\"kernel\"");
-    const char *aligned = find_partners(&host, &device) ? rename_kernels(host_ir, &host) : NULL;
+bool lambda_names_pair_up(const char *host_ir, const char *device_ir) {
+    Kernels host = host_kernels(host_ir), device = device_kernels(device_ir);
+    const char *unpaired = find_partners(&host, &device);
+    VEC_FREE(&host);
+    VEC_FREE(&device);
+    return !unpaired;
+}
+
+const char *lambda_names_align(const char *host_ir, const char *full_host_ir,
+                               const char *device_ir) {
+    Kernels host = host_kernels(full_host_ir), device = device_kernels(device_ir);
+    const char *unpaired = find_partners(&host, &device);
+    if (unpaired)
+        build_error("the host and the device see different lambdas for kernel '%s'; "
+                    "keep its launches out of #if __CUDA_ARCH__",
+                    readable_name(unpaired).text);
+    const char *aligned = unpaired ? NULL : rename_kernels(host_ir, &host);
     VEC_FREE(&host);
     VEC_FREE(&device);
     return aligned;
