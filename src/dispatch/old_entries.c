@@ -48,6 +48,12 @@ static CUresult old_context_attach(void) {
     return CUDA_ERROR_NOT_SUPPORTED;
 }
 
+/* Loaders insist on this symbol, though they call its successor. */
+static CUresult old_narrow_copy(void) {
+    complain("cuMemcpyDtoDAsync has 32-bit addresses, which are not supported; use its _v2");
+    return CUDA_ERROR_NOT_SUPPORTED;
+}
+
 static CUresult old_prefetch(CUdeviceptr address, size_t bytes, CUdevice device, CUstream stream) {
     return driver.cuMemPrefetchAsync(address, bytes, location_of(device), 0, stream);
 }

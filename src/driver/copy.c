@@ -197,8 +197,18 @@ CUresult cpu_cuMemcpyHtoA(CUarray to, size_t offset, const void *from, size_t si
     return submit(RUN(size, ARRAY(dst, to, offset), HOST(src, from)), NULL, false);
 }
 
+CUresult cpu_cuMemcpyHtoAAsync(CUarray to, size_t offset, const void *from, size_t size,
+                               CUstream stream) {
+    return submit(RUN(size, ARRAY(dst, to, offset), HOST(src, from)), stream, true);
+}
+
 CUresult cpu_cuMemcpyAtoH(void *to, CUarray from, size_t offset, size_t size) {
     return submit(RUN(size, HOST(dst, to), ARRAY(src, from, offset)), NULL, false);
+}
+
+CUresult cpu_cuMemcpyAtoHAsync(void *to, CUarray from, size_t offset, size_t size,
+                               CUstream stream) {
+    return submit(RUN(size, HOST(dst, to), ARRAY(src, from, offset)), stream, true);
 }
 
 CUresult cpu_cuMemcpyDtoA(CUarray to, size_t offset, CUdeviceptr from, size_t size) {

@@ -142,6 +142,32 @@ CUresult cpu_cuDeviceComputeCapability(int *major, int *minor, CUdevice ordinal)
     return cpu_cuDeviceGetAttribute(minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, ordinal);
 }
 
+CUresult cpu_cuDeviceGetProperties(CUdevprop *properties, CUdevice ordinal) {
+    REQUIRE(properties);
+    const struct {
+        int *value;
+        CUdevice_attribute attribute;
+    } fields[] = {
+        {&properties->maxThreadsPerBlock, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK},
+        {&properties->maxThreadsDim[0], CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X},
+        {&properties->maxThreadsDim[1], CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y},
+        {&properties->maxThreadsDim[2], CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z},
+        {&properties->maxGridSize[0], CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X},
+        {&properties->maxGridSize[1], CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y},
+        {&properties->maxGridSize[2], CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z},
+        {&properties->sharedMemPerBlock, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK},
+        {&properties->totalConstantMemory, CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY},
+        {&properties->SIMDWidth, CU_DEVICE_ATTRIBUTE_WARP_SIZE},
+        {&properties->memPitch, CU_DEVICE_ATTRIBUTE_MAX_PITCH},
+        {&properties->regsPerBlock, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK},
+        {&properties->clockRate, CU_DEVICE_ATTRIBUTE_CLOCK_RATE},
+        {&properties->textureAlign, CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT},
+    };
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        TRY(cpu_cuDeviceGetAttribute(fields[i].value, fields[i].attribute, ordinal));
+    return CUDA_SUCCESS;
+}
+
 CUresult cpu_cuDeviceGetPCIBusId(char *id, int capacity, CUdevice ordinal) {
     int bus;
     REQUIRE(id && capacity > 0);

@@ -137,6 +137,10 @@ static Record fill(size_t bytes) { return (Record){.kind = RECORD_MEMSET, .bytes
       copy(dst, (CUdeviceptr)src, n))                                                              \
     X(cuMemcpyDtoH, (void *dst, CUdeviceptr src, size_t n), (dst, src, n),                         \
       copy((CUdeviceptr)dst, src, n))                                                              \
+    X(cuMemcpyHtoA, (CUarray dst, size_t at, const void *src, size_t n), (dst, at, src, n),        \
+      copy(0, (CUdeviceptr)src, n))                                                                \
+    X(cuMemcpyAtoH, (void *dst, CUarray src, size_t at, size_t n), (dst, src, at, n),              \
+      copy((CUdeviceptr)dst, 0, n))                                                                \
     X(cuMemcpyPeer, (CUdeviceptr dst, CUcontext to, CUdeviceptr src, CUcontext from, size_t n),    \
       (dst, to, src, from, n), copy(dst, src, n))                                                  \
     X(cuMemcpy2D, (const CUDA_MEMCPY2D *c), (c), PITCHED_COPY(c, 1))                               \

@@ -110,12 +110,27 @@ static void old_symbols_take_old_structures(void **state) {
     assert_int_equal(back, 8);
 }
 
+static void plain_names_serve_where_the_signature_stayed(void **state) {
+    (void)state;
+    CUresult (*destroy)(CUstream) = dlsym(RTLD_DEFAULT, "cuStreamDestroy");
+    CUresult (*narrow_copy)(unsigned, unsigned, unsigned, CUstream) =
+        dlsym(RTLD_DEFAULT, "cuMemcpyDtoDAsync");
+    assert_non_null(destroy);
+    assert_non_null(narrow_copy);
+    CUstream stream;
+    OK(cudaStreamCreate(&stream));
+    assert_int_equal(narrow_copy(0, 0, 0, stream), CUDA_ERROR_NOT_SUPPORTED);
+    OK(destroy(stream));
+    assert_int_not_equal(cuStreamQuery(stream), CUDA_SUCCESS);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(calls_wait_for_init),
         cmocka_unit_test(driver_runs_a_kernel),
         cmocka_unit_test(runtime_runs_a_kernel),
         cmocka_unit_test(old_symbols_take_old_structures),
+        cmocka_unit_test(plain_names_serve_where_the_signature_stayed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

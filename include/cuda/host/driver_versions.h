@@ -54,12 +54,14 @@
 #define cuMemcpyAtoA cuMemcpyAtoA_v2
 #define cuMemcpyAtoD cuMemcpyAtoD_v2
 #define cuMemcpyAtoH cuMemcpyAtoH_v2
+#define cuMemcpyAtoHAsync cuMemcpyAtoHAsync_v2
 #define cuMemcpyDtoA cuMemcpyDtoA_v2
 #define cuMemcpyDtoD cuMemcpyDtoD_v2
 #define cuMemcpyDtoDAsync cuMemcpyDtoDAsync_v2
 #define cuMemcpyDtoH cuMemcpyDtoH_v2
 #define cuMemcpyDtoHAsync cuMemcpyDtoHAsync_v2
 #define cuMemcpyHtoA cuMemcpyHtoA_v2
+#define cuMemcpyHtoAAsync cuMemcpyHtoAAsync_v2
 #define cuMemcpyHtoD cuMemcpyHtoD_v2
 #define cuMemcpyHtoDAsync cuMemcpyHtoDAsync_v2
 #define cuMemsetD16 cuMemsetD16_v2
@@ -104,10 +106,12 @@
 #define cuMemcpy3DPeer cuMemcpy3DPeer_ptds
 #define cuMemcpy3DPeerAsync cuMemcpy3DPeerAsync_ptsz
 #define cuMemcpyAsync cuMemcpyAsync_ptsz
+#define cuMemcpyAtoHAsync_v2 cuMemcpyAtoHAsync_v2_ptsz
 #define cuMemcpyDtoD_v2 cuMemcpyDtoD_v2_ptds
 #define cuMemcpyDtoDAsync_v2 cuMemcpyDtoDAsync_v2_ptsz
 #define cuMemcpyDtoH_v2 cuMemcpyDtoH_v2_ptds
 #define cuMemcpyDtoHAsync_v2 cuMemcpyDtoHAsync_v2_ptsz
+#define cuMemcpyHtoAAsync_v2 cuMemcpyHtoAAsync_v2_ptsz
 #define cuMemcpyHtoD_v2 cuMemcpyHtoD_v2_ptds
 #define cuMemcpyHtoDAsync_v2 cuMemcpyHtoDAsync_v2_ptsz
 #define cuMemcpyPeer cuMemcpyPeer_ptds

@@ -25,6 +25,12 @@ static void contexts() {
     unsigned number;
     SHOW(cuDeviceComputeCapability(&major, &minor, 0));
     SHOW(10 * major + minor);
+    CUdevprop old;
+    SHOW(cuDeviceGetProperties(&old, 0));
+    printf("%d threads, %d deep, %d blocks high, %d shared, %d constant, %d lanes, pitch %d, %d registers, aligned to %d\n",
+           old.maxThreadsPerBlock, old.maxThreadsDim[2], old.maxGridSize[1], old.sharedMemPerBlock,
+           old.totalConstantMemory, old.SIMDWidth, old.memPitch, old.regsPerBlock, old.textureAlign);
+    SHOW(cuDeviceGetProperties(&old, 99));
     SHOW(cuCtxGetApiVersion(context, &number));
     SHOW(number);
     SHOW(cuCtxSetFlags(CU_CTX_SCHED_BLOCKING_SYNC));
@@ -108,6 +114,11 @@ static void copies() {
     SHOW(cuMemcpyAtoA(other, 4, line, 12, 8));
     cuMemcpyAtoH(&moved, other, 4, 4);
     SHOW(moved == texel);
+    SHOW(cuMemcpyHtoAAsync(other, 8, host + 3, 4, stream));
+    SHOW(cuMemcpyAtoHAsync(host + 40, other, 8, 4, stream));
+    SHOW(cuMemcpyAtoHAsync(host + 40, other, 32, 4, stream));
+    cuStreamSynchronize(stream);
+    SHOW(host[40] == host[3]);
     CUDA_MEMCPY2D rows = {};
     rows.srcMemoryType = CU_MEMORYTYPE_HOST, rows.srcHost = host, rows.srcPitch = 12, rows.srcY = 1;
     rows.dstMemoryType = CU_MEMORYTYPE_DEVICE, rows.dstDevice = device, rows.dstPitch = 8;
