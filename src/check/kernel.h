@@ -63,6 +63,9 @@ typedef struct {
 typedef struct {
     Knowledge knowledge;
     uint64_t fence_ticks[SCOPE_COUNT]; /* its own accesses before these are released too */
+    /* So that a round of a waiting loop costs little when it brings no news. */
+    Item last_release;                  /* its offset counts from address 0 */
+    Facts *last_learnt[2][SCOPE_COUNT]; /* by whether the read acquires */
 } ThreadOrder;
 
 typedef struct {

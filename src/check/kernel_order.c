@@ -202,6 +202,21 @@ static unsigned scope_of(const Place *place) {
     return place->area->kind == AREA_SHARED ? SCOPE_BLOCK : place->kinds[false].scope;
 }
 
+/* A thread that spins on a lock releases the same facts in every round. */
+static uint32_t lanes_that_repeat(CheckBlock *block, const Area *area, unsigned warp,
+                                  const Access *access) {
+    uint32_t lanes = 0;
+    FOR_ITEMS (item, access) {
+        uint32_t lane = 1U << cell_lane(item.cell);
+        if (!(block->warps[warp].knowing & lane)) continue;
+        Item *last = &block->threads[cell_thread(item.cell)].last_release;
+        Item now = {item.cell, (uintptr_t)area->bytes + item.offset};
+        if (last->cell == now.cell && last->offset == now.offset) lanes |= lane;
+        *last = now;
+    }
+    return lanes;
+}
+
 void release_by_write(CheckBlock *block, Place *place, unsigned warp, const Access *access) {
     Area *area = place->area;
     unsigned widest = scope_of(place);
@@ -213,9 +228,11 @@ void release_by_write(CheckBlock *block, Place *place, unsigned warp, const Acce
     if (!is_release && !block->warps[warp].knowing && !block->common.released[SCOPE_BLOCK]) return;
     if (is_release) advance_tick(block);
     block->has_knowledge = true;
+    uint32_t repeating = place->is_mbarrier ? 0 : lanes_that_repeat(block, area, warp, access);
     for (unsigned scope = 0; scope <= widest; scope++) {
         Channel channel = channel_of(block, area, scope);
         FOR_ITEMS (item, access) {
+            if (repeating >> cell_lane(item.cell) & 1) continue;
             if (place->is_mbarrier) channel.audience = phase_of(area, item.offset);
             Facts *facts = released_by(block, cell_thread(item.cell), scope, is_release);
             flags_release(channel.flags, channel.origin + item.offset, access->kind.bytes,
@@ -241,10 +258,11 @@ static Facts *launch_news(const CheckBlock *block, Place *place) {
 static void learn_from_flag(CheckBlock *block, const Place *place, unsigned thread, unsigned scope,
                             Facts *facts) {
     if (!facts) return;
-    Knowledge *knowledge = &order_to_change(block, thread)->knowledge;
-    CheckOrder order = place->form.order;
-    bool acquires = order == ORDER_ACQUIRE || order >= ORDER_ACQ_REL;
-    facts_join(acquires ? &knowledge->known : &knowledge->seen[scope], facts);
+    ThreadOrder *order = order_to_change(block, thread);
+    bool acquires = place->form.order == ORDER_ACQUIRE || place->form.order >= ORDER_ACQ_REL;
+    if (order->last_learnt[acquires][scope] == facts) return;
+    facts_set(&order->last_learnt[acquires][scope], facts);
+    facts_join(acquires ? &order->knowledge.known : &order->knowledge.seen[scope], facts);
 }
 
 void acquire_by_read(CheckBlock *block, Place *place, const Access *access) {
@@ -314,6 +332,11 @@ static void forget_lanes(CheckBlock *block, unsigned warp, uint32_t lanes) {
         ThreadOrder *order = &block->threads[warp * WARP_LANES + lane];
         knowledge_clear(&order->knowledge);
         memset(order->fence_ticks, 0, sizeof order->fence_ticks);
+        order->last_release = (Item){0};
+        for (int scope = 0; scope < SCOPE_COUNT; scope++) {
+            facts_set(&order->last_learnt[false][scope], NULL);
+            facts_set(&order->last_learnt[true][scope], NULL);
+        }
     }
     block->warps[warp].knowing &= ~lanes;
 }

@@ -20,6 +20,7 @@ typedef struct {
     uint32_t stuck;           /* lanes that have spun ever since others parked */
     uint32_t fruitless;       /* quanta in which none of those left its loop */
     bool has_unparked;        /* parked lanes were let go, and the spinners have not run since */
+    uint32_t stuck_label;     /* 1 more than that of the loop that parked lanes last gave up on */
 } WarpSchedule;
 
 typedef struct {

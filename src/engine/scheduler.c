@@ -125,6 +125,13 @@ static bool waits_on_own_warp(const Block *block, uint32_t label) {
            label_bit(label);
 }
 
+/* A lock among the lanes of a warp. Long quanta would be spent in vain whenever it changes hands.
+ */
+static void note_waiting_on_own_warp(Block *block, uint32_t label) {
+    block->code->loops_waiting_on_warp |= label_bit(label);
+    block->code->prefers_short_turns = true;
+}
+
 /* Lets all parked lanes go if the spinners have run long enough without any leaving its loop. */
 static bool unpark_if_stuck(Block *block, unsigned index, const Census *census) {
     WarpSchedule *schedule = &block->schedules[index];
@@ -141,11 +148,14 @@ static bool unpark_if_stuck(Block *block, unsigned index, const Census *census) 
         if (warp->groups[i].kind == WAIT_REJOIN) warp->groups[i].kind = WAIT_NONE;
     schedule->stuck = 0;
     schedule->has_unparked = true;
+    /* A block on another worker may win the lock each time that it is let go. */
+    if (schedule->stuck_label == census->spin_label + 1)
+        note_waiting_on_own_warp(block, census->spin_label);
+    schedule->stuck_label = census->spin_label + 1;
     return true;
 }
 
-/* A loop that some lane leaves just after parked lanes went on was waiting for them: a lock among
- * the lanes of a warp. Long quanta would be spent in vain each time that it changes hands. */
+/* A loop that some lane leaves just after parked lanes went on was waiting for them. */
 static void run_spinners(Block *block, unsigned index, uint32_t label) {
     WarpSchedule *schedule = &block->schedules[index];
     bool known = waits_on_own_warp(block, label), had_unparked = schedule->has_unparked;
@@ -154,9 +164,8 @@ static void run_spinners(Block *block, unsigned index, uint32_t label) {
     schedule->has_unparked = false;
     bool is_short = known || !block->code->loops_waiting_on_warp;
     uint32_t lanes = run_lanes(block, index, label, is_short ? usual_quantum(block) : LONG_QUANTUM);
-    if (known || !had_unparked || !(lanes & ~take_census(&block->warps[index], 0).spinning)) return;
-    block->code->loops_waiting_on_warp |= label_bit(label);
-    block->code->prefers_short_turns = true;
+    if (!known && had_unparked && lanes & ~take_census(&block->warps[index], 0).spinning)
+        note_waiting_on_own_warp(block, label);
 }
 
 /* Runs a warp for one call, or on while it may hold a lock that its own lanes want. */

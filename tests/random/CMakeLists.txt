@@ -33,3 +33,4 @@ add_random_test(streams/on-gpu HEDDLE_DEVICE=gpu random-test streams 0..199)
 
 # Kernels that once failed.
 add_random_test(lock-taken-in-different-rounds "" random-test kernels 164 247)
+add_random_test(lock-passed-between-workers "" ${checked} kernels 1723)
