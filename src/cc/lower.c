@@ -81,6 +81,14 @@ static bool mark_for_debugging(const char *ptx_file) {
     return build_write(ptx_file, ptx, strlen(ptx));
 }
 
+/* LLVM counts a matrix instruction as one, and would obey `#pragma unroll` on a whole product's
+ * loop. nvcc does not, and either device then takes most of a minute to compile the kernel. */
+static void limit_unrolling(Words *command, const char *ir_file) {
+    const char *ir = build_read(ir_file, NULL);
+    if (ir && strstr(ir, "@llvm.nvvm.wmma."))
+        WORDS_ADD(command, "-mllvm", "-pragma-unroll-threshold=4096");
+}
+
 /* `step` is ONLY_OPTIMISE, ONLY_GENERATE, or NULL for both. */
 static bool run_back_end(Build *build, DeviceTarget target, const char *step, const char *input,
                          const char *output) {
@@ -95,6 +103,7 @@ static bool run_back_end(Build *build, DeviceTarget target, const char *step, co
     else
         WORDS_ADD(&command, target.checked ? "-O0" : "-O1");
     add_code_generator_flags(&command, target);
+    if (!step || strcmp(step, ONLY_GENERATE) != 0) limit_unrolling(&command, input);
     WORDS_ADD(&command, "-x", "ir", input, "-o", output);
     return tool_run(build, &command);
 }

@@ -70,6 +70,28 @@ END
     ends_with 1 "see different lambdas for kernel 'run" heddle run a.cu
 }
 
+test_a_long_matrix_loop_is_unrolled_only_in_part() {
+    cat >a.cu <<'END'
+#include <mma.h>
+using namespace nvcuda::wmma;
+__global__ void multiply(const half *in, float *out) {
+    fragment<matrix_a, 16, 16, 16, half, row_major> a;
+    fragment<matrix_b, 16, 16, 16, half, row_major> b;
+    fragment<accumulator, 16, 16, 16, float> sum;
+    fill_fragment(sum, 0);
+#pragma unroll
+    for (int k = 0; k < ROUNDS; k++) {
+        load_matrix_sync(a, in + k * 512, 16), load_matrix_sync(b, in + k * 512 + 256, 16);
+        mma_sync(sum, a, b, sum);
+    }
+    store_matrix_sync(out, sum, 16, mem_row_major);
+}
+END
+    products() { heddle-cc -ptx -DROUNDS="$1" a.cu -o - | grep -c wmma.mma; }
+    prints 64 products 64
+    [ "$(products 1024)" -lt 1024 ]
+}
+
 test_idioms_of_c() {
     cat >a.cu <<'END'
 #define UNROLL #pragma unroll // for every loop
