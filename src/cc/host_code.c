@@ -53,8 +53,9 @@ const char *host_code_name_unit(const char *ir, const char *hex_digits) {
     if (!alias) return ir;
     const char *name = name_at(alias + strlen(wrapper));
     char *renamed = copy_of(ir, strlen(ir));
+    size_t digit_count = strlen(name + strlen(prefix));
     for (char *at = renamed; (at = strstr(at, name)); at++)
-        memcpy(at + strlen(prefix), hex_digits, strlen(name) - strlen(prefix));
+        for (size_t i = 0; i < digit_count; i++) at[strlen(prefix) + i] = hex_digits[i];
     return renamed;
 }
 
