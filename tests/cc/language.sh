@@ -63,6 +63,8 @@ int main() {
 }
 END
     for mode in -rdc=false -rdc=true; do prints a-bcdefghijkl heddle run $mode -DEXTRA a.cu; done
+    sed 's/EXTRA/SAY("?")/' a.cu >b.cu
+    ends_with 1 "see different lambdas for kernel 'run" heddle run b.cu
     # The host has no code for this launch, and the device has its kernel.
     sed -i 's/SAY("c"),/SAY("c"); if (false) SAY("!");/' a.cu
     for mode in -rdc=false -rdc=true; do prints a-bcdefghijkl heddle run $mode -DEXTRA a.cu; done
