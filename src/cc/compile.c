@@ -251,15 +251,21 @@ static bool make_device_code(Compilation *compilation, const char *host_ir, cons
     return ptx && write_image(code, managed_mark_ptx(ptx, managed), options->check);
 }
 
+/* The IR of a pass with one more flag, which replaces its file. NULL, in silence, if it fails. */
+static const char *pass_again(Compilation *compilation, Side side, const char *flag) {
+    Words command = pass_command(compilation, side);
+    WORDS_ADD(&command, flag);
+    Tool pass = tool_start(compilation->build, &command, 0, true);
+    const char *file = side == SIDE_DEVICE ? compilation->device_file : compilation->host_file;
+    return tool_finish(&pass) ? build_read(file, NULL) : NULL;
+}
+
 /* Runs the device's pass again, keeping all its constants. Returns the device's IR with those that
  * the host names; NULL after an error. */
 static const char *restore_constants(Compilation *compilation, const char *host_ir,
                                      const char *ir) {
-    Words command = pass_command(compilation, SIDE_DEVICE);
-    WORDS_ADD(&command, "-fkeep-persistent-storage-variables");
-    Tool device = tool_start(compilation->build, &command, 0, true);
-    /* Some other constant may be fit only for the host. */
-    const char *full = tool_finish(&device) ? build_read(compilation->device_file, NULL) : NULL;
+    /* This fails where some other constant is fit only for the host. */
+    const char *full = pass_again(compilation, SIDE_DEVICE, "-fkeep-persistent-storage-variables");
     if (full) ir = shared_constants_restore(host_ir, ir, full);
     return build_write(compilation->device_file, ir, strlen(ir)) ? ir : NULL;
 }
@@ -267,12 +273,8 @@ static const char *restore_constants(Compilation *compilation, const char *host_
 /* Runs the host's pass again if it must, keeping the kernels of dead launches. */
 static const char *align_lambdas(Compilation *compilation, const char *ir, const char *device) {
     const char *full = NULL;
-    if (!lambda_names_pair_up(ir, device)) {
-        Words command = pass_command(compilation, SIDE_HOST);
-        WORDS_ADD(&command, "-femit-all-decls");
-        Tool host = tool_start(compilation->build, &command, 0, true);
-        if (tool_finish(&host)) full = build_read(compilation->host_file, NULL);
-    }
+    if (!lambda_names_pair_up(ir, device))
+        full = pass_again(compilation, SIDE_HOST, "-femit-all-decls");
     return lambda_names_align(ir, full ? full : ir, device);
 }
 

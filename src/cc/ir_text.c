@@ -41,3 +41,7 @@ const char *ir_operation(const char *line) {
     const char *equals = starts_with(line, "  %") ? strstr(line, " = ") : NULL;
     return equals ? equals + strlen(" = ") : NULL;
 }
+
+bool ir_has_string(const char *ir, const char *text) {
+    return strstr(ir, format(" c\"%s\\00\"", text));
+}

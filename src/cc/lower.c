@@ -83,27 +83,33 @@ static bool mark_for_debugging(const char *ptx_file) {
 
 /* LLVM counts a matrix instruction as one, and would obey `#pragma unroll` on a whole product's
  * loop. nvcc does not, and either device then takes most of a minute to compile the kernel. */
-static void limit_unrolling(Words *command, const char *ir_file) {
-    const char *ir = build_read(ir_file, NULL);
-    if (ir && strstr(ir, "@llvm.nvvm.wmma."))
+static void limit_unrolling(Words *command, const char *ir) {
+    if (strstr(ir, "@llvm.nvvm.wmma."))
         WORDS_ADD(command, "-mllvm", "-pragma-unroll-threshold=4096");
 }
 
-/* `step` is ONLY_OPTIMISE, ONLY_GENERATE, or NULL for both. */
-static bool run_back_end(Build *build, DeviceTarget target, const char *step, const char *input,
-                         const char *output) {
+/* For the module whose unoptimised IR this is. */
+static Words back_end_command(DeviceTarget target, const char *ir) {
     Words command = {0};
     WORDS_ADD(&command, llvm_tool("clang"), "-cc1", "-triple", "nvptx64-nvidia-cuda", "-target-cpu",
               processor_of(target), "-target-feature", PTX_VERSION, "-no-integrated-as",
               "-fno-verbose-asm", "-fno-dwarf-directory-asm", "-mframe-pointer=all", "-w");
-    if (!step || strcmp(step, ONLY_OPTIMISE) != 0) WORDS_ADD(&command, "-S");
-    if (step) WORDS_ADD(&command, step);
     if (target.optimised)
         WORDS_ADD(&command, "-O3", "-vectorize-loops", "-vectorize-slp");
     else
         WORDS_ADD(&command, target.checked ? "-O0" : "-O1");
     add_code_generator_flags(&command, target);
-    if (!step || strcmp(step, ONLY_GENERATE) != 0) limit_unrolling(&command, input);
+    limit_unrolling(&command, ir);
+    return command;
+}
+
+/* `step` is ONLY_OPTIMISE, ONLY_GENERATE, or NULL for both. */
+static bool run_back_end(Build *build, const Words *back_end, const char *step, const char *input,
+                         const char *output) {
+    Words command = {0};
+    words_extend(&command, back_end);
+    if (!step || strcmp(step, ONLY_OPTIMISE) != 0) WORDS_ADD(&command, "-S");
+    if (step) WORDS_ADD(&command, step);
     WORDS_ADD(&command, "-x", "ir", input, "-o", output);
     return tool_run(build, &command);
 }
@@ -117,16 +123,16 @@ static bool infer_alignment(Build *build, const char *ir_file) {
 }
 
 /* For what must be changed between the two steps. */
-static bool optimise_then_generate(Build *build, DeviceTarget target, bool widens,
+static bool optimise_then_generate(Build *build, const Words *back_end, bool widens,
                                    const char *ir_file, const char *ptx_file) {
     const char *ir = NULL, *optimised = build_temporary(build, ir_file, ".ll");
-    if (!run_back_end(build, target, ONLY_OPTIMISE, ir_file, optimised) ||
+    if (!run_back_end(build, back_end, ONLY_OPTIMISE, ir_file, optimised) ||
         !(ir = build_read(optimised, NULL)))
         return false;
     ir = shared_products_round(widens ? wide_copies_vectorise(ir) : ir);
     return build_write(optimised, ir, strlen(ir)) &&
            (!widens || !strstr(ir, " addrspace(3) ") || infer_alignment(build, optimised)) &&
-           run_back_end(build, target, ONLY_GENERATE, optimised, ptx_file);
+           run_back_end(build, back_end, ONLY_GENERATE, optimised, ptx_file);
 }
 
 bool device_lower(Build *build, DeviceTarget target, const char *ir_file, const char *ptx_file) {
@@ -136,12 +142,13 @@ bool device_lower(Build *build, DeviceTarget target, const char *ir_file, const 
     bool widens = target.optimised && has_wide_copies(given);
     const char *ir = constant_tables_move(widens ? wide_copies_align(given) : given);
     if (ir != given && !build_write(ir_file, ir, strlen(ir))) return false;
+    Words back_end = back_end_command(target, ir);
     /* The optimiser would delete racy accesses, and invent others. */
     if (target.checked)
         return (ir_file = annotate(build, ir_file)) &&
-               run_back_end(build, target, ONLY_GENERATE, ir_file, ptx_file);
+               run_back_end(build, &back_end, ONLY_GENERATE, ir_file, ptx_file);
     bool generated = widens || has_fusable_products(ir)
-                         ? optimise_then_generate(build, target, widens, ir_file, ptx_file)
-                         : run_back_end(build, target, NULL, ir_file, ptx_file);
+                         ? optimise_then_generate(build, &back_end, widens, ir_file, ptx_file)
+                         : run_back_end(build, &back_end, NULL, ir_file, ptx_file);
     return generated && (target.optimised || mark_for_debugging(ptx_file));
 }

@@ -66,7 +66,7 @@ const char *shared_constants_restore(const char *host_ir, const char *device_ir,
             *line = "";
         else if (**line == '@' && strstr(*line, " = dso_local addrspace") &&
                  !definition(&device, *line) && !strstr(*line, "__static__") &&
-                 !strstr(host_ir, format(" c\"%s\\00\"", ir_name(*line))))
+                 !ir_has_string(host_ir, ir_name(*line)))
             *line = ir_replace(*line, " = dso_local ", " = internal ");
     }
     map_free(&device);

@@ -57,7 +57,7 @@ const char *static_variables_keep(const char *device_ir, const char *host_ir, bo
     Words lines = ir_lines(device_ir);
     for (const char **line = lines.items; line < lines.items + lines.count; line++) {
         const char *linkage = **line == '@' ? strstr(*line, " = internal addrspace(") : NULL;
-        if (!linkage || !strstr(host_ir, format(" c\"%s\\00\"", ir_name(*line)))) continue;
+        if (!linkage || !ir_has_string(host_ir, ir_name(*line))) continue;
         /* Another unit may have the same name. */
         if (is_relocatable && !strstr(ir_name(*line), "__static__")) continue;
         const char *kind = strchr(linkage, ')');

@@ -21,9 +21,13 @@ static Phrase coordinates(uint64_t number, const uint32_t size[3]) {
                   number / size[0] % size[1], number / size[0] / size[1]);
 }
 
+Phrase describe_block(const Span *span, uint64_t block) {
+    return coordinates(block, span->grid_size);
+}
+
 Phrase describe_thread(Moment moment) {
     return phrase("thread %s of block %s", coordinates(moment.thread, moment.span->block_size).text,
-                  coordinates(moment.block, moment.span->grid_size).text);
+                  describe_block(moment.span, moment.block).text);
 }
 
 Phrase describe_stream(const Span *span) {

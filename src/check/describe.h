@@ -8,6 +8,8 @@ typedef struct {
     char text[256];
 } Phrase;
 
+/* "(1,0,0)" */
+Phrase describe_block(const Span *span, uint64_t block);
 /* "thread (3,0,0) of block (1,0,0)" */
 Phrase describe_thread(Moment moment);
 /* "stream 2", or "the default stream" */

@@ -3,7 +3,6 @@
 #include "check/kernel.h"
 #include "check/report.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #define FOR_GROUPS(group, warp)                                                                    \
@@ -195,12 +194,9 @@ void check_grid_wait(CheckBlock *block, Party waiter) {
     if (!missed || missed > block->grid_barriers || report_knows_fault()) return;
     Finding *finding = begin(block, FINDING_BARRIER_DIVERGENCE, waiter, waiter, "deadlock");
     if (finding) {
-        const uint32_t *grid = block->span->grid_size;
         add_waiter(finding, waiter, "waits here for the whole grid");
-        finding_say(finding, "why",
-                    "Block (%" PRIu64 ",%" PRIu64 ",%" PRIu64
-                    ") never arrives: it or its first thread has ended.",
-                    absent % grid[0], absent / grid[0] % grid[1], absent / grid[0] / grid[1]);
+        finding_say(finding, "why", "Block %s never arrives: it or its first thread has ended.",
+                    describe_block(block->span, absent).text);
         finding_say(
             finding, "cure",
             "Have every thread call grid.sync() equally often, and guard only the work around it.");

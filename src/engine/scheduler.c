@@ -125,8 +125,7 @@ static bool waits_on_own_warp(const Block *block, uint32_t label) {
            label_bit(label);
 }
 
-/* A lock among the lanes of a warp. Long quanta would be spent in vain whenever it changes hands.
- */
+/* A lock among a warp's lanes. Long quanta would be spent in vain whenever it changes hands. */
 static void note_waiting_on_own_warp(Block *block, uint32_t label) {
     block->code->loops_waiting_on_warp |= label_bit(label);
     block->code->prefers_short_turns = true;
