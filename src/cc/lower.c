@@ -66,10 +66,13 @@ static void add_code_generator_flags(Words *command, DeviceTarget target) {
 
 /* Returns the file with the checker's hooks; NULL after an error. */
 static const char *annotate(Build *build, const char *ir_file) {
-    const char *annotated = build_temporary(build, ir_file, ".bc");
+    const char *annotated = build_temporary(build, ir_file, ".ll");
     Words command = {0};
     WORDS_ADD(&command, in_toolkit(ANNOTATOR), ir_file, annotated);
-    return tool_run(build, &command) ? annotated : NULL;
+    const char *ir = tool_run(build, &command) ? build_read(annotated, NULL) : NULL;
+    if (!ir) return NULL;
+    ir = shared_products_round(ir);
+    return build_write(annotated, ir, strlen(ir)) ? annotated : NULL;
 }
 
 /* The CPU device gives such a module's kernels their source lines. `.target debug` would say the

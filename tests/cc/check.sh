@@ -23,3 +23,7 @@ test_a_crash_is_no_clean_bill() {
     echo 'int main() { abort(); }' >a.cu
     ends_with 134 "the program crashed" heddle check a.cu
 }
+
+test_checking_keeps_the_habits_of_nvcc() {
+    prints "$(cat "$here/programs/as_under_nvcc.out")" heddle check -w "$here/programs/as_under_nvcc.cu"
+}

@@ -1,11 +1,10 @@
-/* heddle-annotate IN.bc OUT.bc: prepares a program's device code for the checker.
+/* heddle-annotate IN.ll OUT.ll: prepares a program's device code for the checker.
  *
  * The optimiser deletes racy accesses and invents others, so this only inlines and turns variables
  * into values. Around that it writes down what would be lost: the user's own line for each
  * instruction, the bounds of local arrays, the alignment of types, and which variables are set. */
 #include "jit/annotate/annotate.h"
 
-#include <llvm-c/BitWriter.h>
 #include <llvm-c/IRReader.h>
 #include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -56,7 +55,7 @@ static void run_passes(const Annotator *a, const char *passes) {
 }
 
 int main(int count, char **words) {
-    if (count != 3) return fail("usage", "heddle-annotate IN.bc OUT.bc");
+    if (count != 3) return fail("usage", "heddle-annotate IN.ll OUT.ll");
     LLVMParseCommandLineOptions(2, (const char *[]){words[0], INLINE_THRESHOLD}, NULL);
     LLVMMemoryBufferRef ir;
     char *message = NULL;
@@ -78,5 +77,5 @@ int main(int count, char **words) {
     apply(&a, drop_settled_mark);
     apply(&a, mark_accesses);
     apply(&a, move_to_own_line);
-    return LLVMWriteBitcodeToFile(a.module, words[2]) ? fail(words[2], "cannot write it") : 0;
+    return LLVMPrintModuleToFile(a.module, words[2], &message) ? fail(words[2], message) : 0;
 }
