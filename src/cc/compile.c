@@ -284,7 +284,8 @@ static bool write_object(Compilation *compilation) {
     if (device && shared_constants_are_missing(ir, device))
         device = restore_constants(compilation, ir, device);
     if (!device || !(ir = align_lambdas(compilation, ir, device))) return false;
-    ir = shared_constants_copy(lenient_host_ir(ir), device);
+    ir = host_code_register_variables(lenient_host_ir(ir), device);
+    ir = shared_constants_copy(ir, device);
     ir = host_code_bind(ir, device, compilation->options->relocatable);
     if (compilation->options->relocatable)
         ir = host_code_name_unit(ir, unit_identity(compilation->source, compilation->output));

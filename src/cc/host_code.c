@@ -6,6 +6,47 @@
 
 #include <string.h>
 
+/* Takes a line of the device's IR. Adds nothing unless it defines a variable that the host knows.
+ */
+static void add_registration(const char *ir, const char *line, Text *calls, Text *names) {
+    if (*line != '@' || !strstr(line, " = dso_local addrspace(") ||
+        !strstr(line, " externally_initialized "))
+        return;
+    const char *name = ir_name(line), *own = strstr(ir, format("\n@%s = ", name));
+    if (!own || strstr(ir, format("@__cudaRegisterVar(ptr %%0, ptr @%s,", name))) return;
+    own = copy_of(own, 1 + strcspn(own + 1, "\n"));
+    const char *kind = strstr(own, " global ") ?: strstr(own, " constant ");
+    const char *type = kind ? strchr(kind + 1, ' ') : NULL, *end = strstr(own, " undef,");
+    if (!type || !end || *name == '"') return;
+    text_printf(names, "@%1$s.name = private constant [%2$zu x i8] c\"%1$s\\00\"\n", name,
+                strlen(name) + 1);
+    text_printf(
+        calls,
+        "  call void @__cudaRegisterVar(ptr %%0, ptr @%1$s, ptr @%1$s.name, ptr @%1$s.name, "
+        "i32 0, i64 ptrtoint (ptr getelementptr (%2$s, ptr null, i32 1) to i64), i32 %3$d, "
+        "i32 0)\n",
+        name, copy_of(type, (size_t)(end - type)), strstr(line, " addrspace(4) ") != NULL);
+}
+
+const char *host_code_register_variables(const char *ir, const char *device_ir) {
+    /* This is how clang names the function in a relocatable unit with nothing else to register. */
+    if (strstr(ir, " internal void @dummy(ptr %0)") && !strstr(ir, REGISTRATIONS))
+        ir = ir_replace(ir_replace(ir, " void @dummy(", " void " REGISTRATIONS "("), "(ptr @dummy,",
+                        "(ptr " REGISTRATIONS ",");
+    const char *function = strstr(ir, " void " REGISTRATIONS "(");
+    if (!function) return ir;
+    Text calls = {0}, names = {0};
+    Words lines = ir_lines(device_ir);
+    for (size_t i = 0; i < lines.count; i++) add_registration(ir, lines.items[i], &calls, &names);
+    if (!calls.length) return ir;
+    if (!strstr(ir, "declare void @__cudaRegisterVar("))
+        text_add(&names,
+                 "declare void @__cudaRegisterVar(ptr, ptr, ptr, ptr, i32, i64, i32, i32)\n");
+    const char *body = strchr(function, '\n') + 1;
+    return format("%.*s%s%s%s", (int)(body - ir), ir, text_finish(&calls), body,
+                  text_finish(&names));
+}
+
 static bool is_template_stub(const char *line) {
     const char *name = starts_with(line, "define linkonce_odr ") ? strstr(line, " void @_Z") : NULL;
     return name && strstr(ir_name(strchr(name, '@')), "__device_stub__");

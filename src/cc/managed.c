@@ -1,6 +1,7 @@
 #include "cc/managed.h"
 
 #include "cc/build.h"
+#include "cc/host_code.h"
 #include "cc/source_text.h"
 
 #include <string.h>
@@ -124,7 +125,7 @@ char *managed_rewrite_host(const char *ir, const Words *variables, const char *s
     for (const char *line; (line = strsep(&rest, "\n"));) {
         text_printf(&output, "%s\n", line);
         if (starts_with(line, "define "))
-            rewrite_body(&rewriter, &rest, strstr(line, "@__cuda_register_globals("), &output);
+            rewrite_body(&rewriter, &rest, strstr(line, REGISTRATIONS "("), &output);
         const char *use = is_initialised_data(line) ? find_use(&rewriter, line + 1) : NULL;
         if (!use) continue;
         build_error("%s: the address of __managed__ variable '%.*s' is not a constant; assign it "
