@@ -45,6 +45,7 @@
 #define __grid_constant__
 #define __maxnreg__(count)
 #define __inline_hint__
+#define __nv_pure__
 #define __device_builtin__
 #define __cudart_builtin__
 

@@ -181,3 +181,8 @@ test_runtime_calls_in_a_kernel_are_refused() {
     program a.cu 'cudaGetLastError()'
     ends_with 1 "a.cu:2: error: device code uses 'cudaGetLastError', but the runtime" heddle run a.cu
 }
+
+test_hints_change_no_result() {
+    program a.cu 'twice(21)' '__nv_pure__ __inline_hint__ __device__ int twice(int x) { return 2 * x; }'
+    prints 42 heddle run a.cu
+}
