@@ -16,6 +16,7 @@
 #include "cc/prelude.h"
 #include "cc/restrict_pointers.h"
 #include "cc/shared_constants.h"
+#include "cc/shifts.h"
 #include "cc/static_variables.h"
 
 #include <string.h>
@@ -155,6 +156,26 @@ static Words pass_command(const Compilation *compilation, Side side) {
     return command;
 }
 
+/* The source and the headers that clang listed for it, which are those of no system folder. */
+static Words user_files(const Compilation *compilation) {
+    Words files = {0};
+    words_push(&files, compilation->source);
+    char *rest = contents_of(compilation->header_list, NULL);
+    for (const char *line; (line = strsep(&rest, "\n"));) {
+        Words unescaped = words_split(format("\"%s\"", line), "");
+        if (unescaped.count && !words_contain(&files, unescaped.items[0]))
+            words_push(&files, unescaped.items[0]);
+    }
+    return files;
+}
+
+static bool user_mentions(const Compilation *compilation, const char *word) {
+    Words files = user_files(compilation);
+    for (size_t i = 0; i < files.count; i++)
+        if (strstr(contents_of(files.items[i], NULL) ?: "", word)) return true;
+    return false;
+}
+
 /* Runs both passes at once. */
 static bool attempt(Compilation *compilation) {
     Build *build = compilation->build;
@@ -168,9 +189,14 @@ static bool attempt(Compilation *compilation) {
         host = tool_start(build, &command, 0, true);
     }
     bool device_passed = tool_finish(&device), host_passed = tool_finish(&host);
-    if (mends_forestall(build, &compilation->mends, compilation->source, compilation->header_list))
+    const char *of_device = tool_messages(&device);
+    const char *of_host = wants_host(options) ? tool_messages(&host) : of_device;
+    Words files = user_files(compilation);
+    if (mends_forestall(build, &compilation->mends, &files) ||
+        mends_extend(build, &compilation->mends, format("%s%s", of_device, of_host),
+                     OVERSIZED_SHIFT_WARNING))
         return attempt(compilation);
-    compilation->messages = tool_messages(device_passed && wants_host(options) ? &host : &device);
+    compilation->messages = device_passed ? of_host : of_device;
     return device_passed && host_passed;
 }
 
@@ -180,7 +206,7 @@ static bool mend(Compilation *compilation) {
     if (declare_device_runtime(compilation->options, messages)) {
         compilation->target.has_host_code = true;
     } else if (!mend_flags(compilation->options, messages)) {
-        if (mends_extend(compilation->build, &compilation->mends, messages)) return true;
+        if (mends_extend(compilation->build, &compilation->mends, messages, ANY_ERROR)) return true;
         if (compilation->target.has_host_code || !only_calls_host_code(messages)) return false;
         compilation->target.has_host_code = true;
     }
@@ -199,7 +225,7 @@ static bool attempt_and_mend(Compilation *compilation) {
             return false;
         }
     }
-    fputs(compilation->messages, stderr);
+    if (!compilation->options->no_warnings) fputs(compilation->messages, stderr);
     return true;
 }
 
@@ -217,6 +243,7 @@ static const char *device_ir(const Compilation *compilation, const char *host_ir
     if (!compilation->options->check) lenient_keep_locals(&lines);
     restrict_pointers_share(&lines);
     float_casts_define(&lines);
+    if (user_mentions(compilation, "warpSize")) shifts_define(&lines);
     return ir_join(&lines);
 }
 
@@ -270,10 +297,12 @@ static const char *restore_constants(Compilation *compilation, const char *host_
     return build_write(compilation->device_file, ir, strlen(ir)) ? ir : NULL;
 }
 
-/* Runs the host's pass again if it must, keeping the kernels of dead launches. */
+/* Runs the host's pass again if it must, keeping the kernels of dead launches. One of those and one
+ * that only the host sees leave the two sides with the same names for different lambdas. */
 static const char *align_lambdas(Compilation *compilation, const char *ir, const char *device) {
     const char *full = NULL;
-    if (!lambda_names_pair_up(ir, device))
+    if (!lambda_names_pair_up(ir, device) ||
+        (lambda_names_have_siblings(device) && user_mentions(compilation, "__CUDA_ARCH__")))
         full = pass_again(compilation, SIDE_HOST, "-femit-all-decls");
     return lambda_names_align(ir, full ? full : ir, device);
 }

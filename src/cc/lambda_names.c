@@ -105,6 +105,15 @@ bool lambda_names_pair_up(const char *host_ir, const char *device_ir) {
     return !unpaired;
 }
 
+bool lambda_names_have_siblings(const char *device_ir) {
+    Kernels kernels = device_kernels(device_ir);
+    bool found = false;
+    for (size_t i = 1; i < kernels.count; i++)
+        found |= strcmp(kernels.items[i - 1].family, kernels.items[i].family) == 0;
+    VEC_FREE(&kernels);
+    return found;
+}
+
 const char *lambda_names_align(const char *host_ir, const char *full_host_ir,
                                const char *device_ir) {
     Kernels host = host_kernels(full_host_ir), device = device_kernels(device_ir);

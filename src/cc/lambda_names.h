@@ -7,6 +7,8 @@
 
 /* False too where the host only left out a launch that can never happen. */
 bool lambda_names_pair_up(const char *host_ir, const char *device_ir);
+/* Whether two kernels differ only in their lambdas' numbers. */
+bool lambda_names_have_siblings(const char *device_ir);
 
 /* The host's IR, registering each such kernel by the device's name for it. `full_host_ir` has the
  * kernels that were left out as well. NULL after an error. */

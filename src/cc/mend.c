@@ -2,9 +2,9 @@
 
 #include "cc/launches.h"
 #include "cc/remedies.h"
+#include "cc/shifts.h"
 #include "cc/source_text.h"
 
-#include <ctype.h>
 #include <string.h>
 
 /* The second byte of a character in GBK, Big5 or Shift JIS can be a backslash. At the end of a
@@ -27,28 +27,19 @@ static void end_comments(Source *source) {
     }
 }
 
-/* (1 << warpSize) - 1 is a full mask under nvcc, whose warpSize is no constant. A constant shift by
- * the whole width has no value, so it is made in two halves. */
-static void halve_shifts_by_warp_size(Source *source) {
-    for (const char *name = source->code; (name = strstr(name, "warpSize")); name++) {
-        const char *end = skip_name(name), *shift = before_blanks(source, name) - 2;
-        if (shift <= source->code || !(starts_with(shift, "<<") || starts_with(shift, ">>")) ||
-            end != name + strlen("warpSize") || !strchr(");", *skip_blanks(end)))
-            continue;
-        /* Anything but a lone number before it may be a stream. */
-        const char *number = name_start(source, before_blanks(source, shift));
-        const char *before = before_blanks(source, number);
-        if (isdigit((unsigned char)*number) && before > source->code && strchr("()=~", before[-1]))
-            insert(source, end, format(" / 2 %.2s (warpSize + 1) / 2", shift));
-    }
-}
-
-static void mend_errors(Source *source, const char *file, const Messages *messages, bool nvrtc) {
-    mend_launches(source);
+static void mend_messages(Source *source, const char *file, const Messages *messages,
+                          const Options *options) {
+    bool are_errors = starts_with(messages->items[0].error, ANY_ERROR);
+    if (are_errors) mend_launches(source);
     /* Broken launches cause errors of every kind, so the rest waits for the next round. */
     if (source->changed) return;
-    VEC_EACH (message, messages)
-        if (strcmp(message->file, file) == 0) apply_remedies(source, message, nvrtc);
+    VEC_EACH (message, messages) {
+        if (strcmp(message->file, file) != 0) continue;
+        if (are_errors)
+            apply_remedies(source, message, options->nvrtc);
+        else
+            shifts_mend(source, message, !options->no_warnings);
+    }
 }
 
 /* With no messages, mends what clang misreads in silence. */
@@ -61,9 +52,9 @@ static bool mend_file(Build *build, Mends *mends, const char *file, const Messag
     if (!source_open(&source, is_new ? file : mends->copies.items[index])) return false;
 
     if (messages)
-        mend_errors(&source, file, messages, build->options.nvrtc);
+        mend_messages(&source, file, messages, &build->options);
     else
-        end_comments(&source), halve_shifts_by_warp_size(&source);
+        end_comments(&source);
     if (!source.changed) return false;
 
     const char *text = source_close(&source, &size);
@@ -74,8 +65,8 @@ static bool mend_file(Build *build, Mends *mends, const char *file, const Messag
     return build_write(mends->copies.items[index], text, size);
 }
 
-bool mends_extend(Build *build, Mends *mends, const char *text) {
-    Messages messages = parse_messages(text);
+bool mends_extend(Build *build, Mends *mends, const char *text, const char *start) {
+    Messages messages = parse_messages(text, start);
     Words seen = {0};
     bool mended = false;
     VEC_EACH (message, &messages) {
@@ -87,20 +78,12 @@ bool mends_extend(Build *build, Mends *mends, const char *text) {
     return mended;
 }
 
-bool mends_forestall(Build *build, Mends *mends, const char *source, const char *header_list) {
-    Words files = {0};
-    words_push(&files, source);
-    char *rest = contents_of(header_list, NULL);
-    for (const char *line; (line = strsep(&rest, "\n"));) {
-        Words unescaped = words_split(format("\"%s\"", line), "");
-        if (unescaped.count && !words_contain(&files, unescaped.items[0]))
-            words_push(&files, unescaped.items[0]);
-    }
+bool mends_forestall(Build *build, Mends *mends, const Words *files) {
     bool mended = false;
-    for (size_t i = 0; i < files.count; i++) {
-        const char *text = contents_of(files.items[i], NULL);
-        if (text && (next_suspect_backslash(text) || strstr(text, "warpSize")))
-            mended |= mend_file(build, mends, files.items[i], NULL);
+    for (size_t i = 0; i < files->count; i++) {
+        const char *text = contents_of(files->items[i], NULL);
+        if (text && next_suspect_backslash(text))
+            mended |= mend_file(build, mends, files->items[i], NULL);
     }
     return mended;
 }

@@ -11,9 +11,9 @@ typedef struct {
     Words originals, copies;
 } Mends;
 
-/* Takes a failed pass's messages. False when none of them can be mended. */
-bool mends_extend(Build *build, Mends *mends, const char *messages);
-/* Mends what compiles and yet means something else, such as a comment that hides the next line, in
- * a source and in the headers that clang listed for it. False when there is no such thing. */
-bool mends_forestall(Build *build, Mends *mends, const char *source, const char *header_list);
+/* Takes a pass's messages, and ANY_ERROR or OVERSIZED_SHIFT_WARNING for those to mend. False when
+ * none of them can be mended. */
+bool mends_extend(Build *build, Mends *mends, const char *messages, const char *start);
+/* Mends comments that hide the next line. False when the files have none. */
+bool mends_forestall(Build *build, Mends *mends, const Words *files);
 void mends_add_flags(const Mends *mends, Words *command);

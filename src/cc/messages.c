@@ -19,6 +19,7 @@ static char *without_colours(const char *text) {
 
 static bool parse_message(char *line, Message *message) {
     char *kind = strstr(line, ": error: ");
+    if (!kind) kind = strstr(line, ": warning: ");
     if (!kind) kind = strstr(line, ": note: ");
     if (!kind) return false;
     *kind = '\0';
@@ -33,15 +34,15 @@ static bool parse_message(char *line, Message *message) {
     return true;
 }
 
-Messages parse_messages(const char *text) {
+Messages parse_messages(const char *text, const char *start) {
     Messages messages = {0};
     const char *error = NULL;
     char *rest = without_colours(text);
     for (char *line; (line = strsep(&rest, "\n"));) {
         Message message;
-        if (strstr(line, ": warning: ")) error = NULL;
         if (!parse_message(line, &message)) continue;
-        if (starts_with(message.text, "error: ")) error = message.text;
+        if (!starts_with(message.text, "note: "))
+            error = starts_with(message.text, start) ? message.text : NULL;
         message.error = error;
         if (error && !VEC_PUSH(&messages, message)) break;
     }
@@ -55,7 +56,7 @@ unsigned count_errors(const char *text) {
 }
 
 bool only_calls_host_code(const char *text) {
-    Messages messages = parse_messages(text);
+    Messages messages = parse_messages(text, ANY_ERROR);
     bool only = messages.count > 0;
     VEC_EACH (message, &messages)
         only &= starts_with(message->error, "error: reference to __host__ function") &&
@@ -78,7 +79,7 @@ static bool is_nvidia_header(const char *file) {
 
 void show_messages(const char *text) {
     fputs(text, stderr);
-    Messages messages = parse_messages(text);
+    Messages messages = parse_messages(text, ANY_ERROR);
     bool explained = false;
     for (size_t i = 0; i < messages.count && !explained; i++) {
         const Message *message = &messages.items[i];

@@ -1,4 +1,4 @@
-/* What clang says of a source that it refuses. */
+/* What clang says of a source. */
 #pragma once
 
 #include "base/vec.h"
@@ -7,13 +7,15 @@
 typedef struct {
     const char *file, *text;
     unsigned long line, column;
-    const char *error; /* the text of the error that this line is, or is a note to */
+    const char *error; /* the text of the error or warning that this line is, or is a note to */
 } Message;
 
 typedef VEC(Message) Messages;
 
-/* The errors and their notes. The caller frees the list. */
-Messages parse_messages(const char *text);
+#define ANY_ERROR "error: "
+
+/* The errors or warnings whose text has this start, and their notes. The caller frees the list. */
+Messages parse_messages(const char *text, const char *start);
 unsigned count_errors(const char *text);
 /* Whether each error is that a __host__ __device__ function calls host code. nvcc only warns. */
 bool only_calls_host_code(const char *text);

@@ -2,6 +2,7 @@
 
 #include "base/vec.h"
 #include "cc/lower.h"
+#include "cc/shifts.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -193,7 +194,6 @@ static void add_user_preprocessing(Words *command, const Options *options) {
     add_macros(command, options, false);
     words_extend(command, &options->includes);
     add_wrapper_includes(command, options);
-    if (options->no_warnings) WORDS_ADD(command, "-w");
 }
 
 /* clang's errors and warnings about code that nvcc takes quietly. */
@@ -215,17 +215,21 @@ Words math_libraries(const Options *options) {
     return files;
 }
 
+/* As -w, but for the warnings that lead to a mend. */
+#define QUIET "-Wno-everything", OVERSIZED_SHIFT_FLAG, "-Werror=return-mismatch"
+
 void pass_add_user_flags(Words *command, const Options *options, Side side) {
     add_user_preprocessing(command, options);
     add_leniency(command);
     if (isatty(STDERR_FILENO)) WORDS_ADD(command, "-fcolor-diagnostics");
     if (side == SIDE_HOST) {
+        if (options->no_warnings) WORDS_ADD(command, QUIET);
         if (uses_openmp(options)) WORDS_ADD(command, "-include", "crt/openmp_binding.h");
         return;
     }
 
     /* The host pass reads the same text, and gives its warnings. */
-    if (options->goal < GOAL_CUBIN) WORDS_ADD(command, "-w");
+    if (options->no_warnings || options->goal < GOAL_CUBIN) WORDS_ADD(command, QUIET);
     Words libraries = math_libraries(options);
     for (size_t i = 0; i < libraries.count; i++)
         WORDS_ADD(command, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libraries.items[i]);
@@ -246,6 +250,7 @@ Words pass_plain(const Options *options, const char *language) {
     if (!is_c && (options->standard || options->check)) WORDS_ADD(&command, standard_of(options));
     add_toolkit(&command, options);
     add_user_preprocessing(&command, options);
+    if (options->no_warnings) WORDS_ADD(&command, "-w");
     if (options->check) {
         add_clang_host_flags(&command, options);
         add_leniency(&command);

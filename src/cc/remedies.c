@@ -381,9 +381,8 @@ static bool applies(const Remedy *remedy, const Message *message) {
 
 void apply_remedies(Source *source, const Message *message, bool for_nvrtc) {
     static const Remedy of_nvrtc = {"*redefinition with different types*", NULL, drop_typedef};
-    const char *line = source_line(source->code, message->line);
-    if (!line || !message->column || message->column - 1 > strcspn(line, "\n")) return;
-    const char *at = line + message->column - 1;
+    const char *at = source_place(source, message->line, message->column);
+    if (!at) return;
     for (const Remedy *remedy = remedies; remedy < remedies + COUNT_OF(remedies); remedy++)
         if (applies(remedy, message)) remedy->mend(source, at);
     if (for_nvrtc && applies(&of_nvrtc, message)) of_nvrtc.mend(source, at);

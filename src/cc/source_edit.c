@@ -46,6 +46,11 @@ void replace_word(Source *source, const char *start, const char *end, const char
     if (at) overwrite(source, at, at + strlen(word), replacement);
 }
 
+const char *source_place(const Source *source, unsigned long line, unsigned long column) {
+    const char *start = source_line(source->code, line);
+    return start && column && column - 1 <= strcspn(start, "\n") ? start + column - 1 : NULL;
+}
+
 const char *line_start(const Source *source, const char *at) {
     while (at > source->code && at[-1] != '\n') at--;
     return at;

@@ -29,6 +29,8 @@ void insert(Source *source, const char *at, const char *text);
 void replace_word(Source *source, const char *start, const char *end, const char *word,
                   const char *replacement);
 
+/* Where a message points; NULL if the source has no such place. */
+const char *source_place(const Source *source, unsigned long line, unsigned long column);
 const char *line_start(const Source *source, const char *at);
 const char *before_blanks(const Source *source, const char *at);
 const char *name_start(const Source *source, const char *end);

@@ -68,8 +68,46 @@ END
     # The host has no code for this launch, and the device has its kernel.
     sed -i 's/SAY("c"),/SAY("c"); if (false) SAY("!");/' a.cu
     for mode in -rdc=false -rdc=true; do prints a-bcdefghijkl heddle run $mode -DEXTRA a.cu; done
-    sed -i 's/EXTRA/SAY("?"), SAY("?")/' a.cu
-    ends_with 1 "see different lambdas for kernel 'run" heddle run a.cu
+    for extra in 'SAY("?")' 'SAY("?"), SAY("?")'; do
+        sed "s/EXTRA/$extra/" a.cu >b.cu
+        ends_with 1 "see different lambdas for kernel 'run" heddle run b.cu
+    done
+}
+
+test_a_shift_by_the_whole_width_is_warned_of_once_and_defined() {
+    program a.cu 'SHIFT(1, 32) + SHIFT(Twice(), 3) + SHIFT(1, 2)' '#define SHIFT(a, b) ((a) << (b))' \
+        '#if SHIFT(1, 2) != 4' '#error' '#endif' \
+        'struct Twice { __device__ int operator<<(int n) const { return 2 * n; } };'
+    prints 10 heddle run a.cu 2>warnings.txt
+    prints 'a.cu:1:26: warning: the shift count is too large' cat warnings.txt
+    prints 10 heddle run -w a.cu 2>warnings.txt
+    prints '' cat warnings.txt
+}
+
+test_variables_defined_with_extern() {
+    cat >tables.cu <<'END'
+extern __constant__ const int primes[3] = {2, 3, 5};
+extern __device__ double scale = 7;
+extern __managed__ int shared = 11;
+END
+    cat >main.cu <<'END'
+extern __constant__ const int primes[3];
+extern __device__ double scale;
+extern __managed__ int shared;
+__global__ void multiply() { shared *= scale * primes[1]; }
+int main() {
+    int copy[3] = {};
+    double ten = 10;
+    cudaMemcpyFromSymbol(copy, primes, sizeof copy), cudaMemcpyToSymbol(scale, &ten, sizeof ten);
+    shared++, multiply<<<1, 1>>>(), cudaDeviceSynchronize();
+    printf("%d %d\n", copy[2], shared);
+    return cudaGetLastError();
+}
+END
+    heddle-cc -w -rdc=true tables.cu main.cu -o apart
+    prints '5 360' ./apart
+    cat tables.cu main.cu >whole.cu
+    prints '5 360' heddle run -w whole.cu
 }
 
 test_a_long_matrix_loop_is_unrolled_only_in_part() {

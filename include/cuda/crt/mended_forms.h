@@ -83,4 +83,27 @@ template <class T, class N> __HEDDLE_BOTH T &operator+=(T &at, Step<N> step) {
 template <class T, class N> __HEDDLE_BOTH T &operator-=(T &at, Step<N> step) {
     return at = at + InBytes() - step.count;
 }
+
+/* A shift by the whole width or more: `a << n` becomes `a << __heddle_unbounded << n`, which means
+ * the same in #if. In a macro or a template, a may be of a class, which is left alone. */
+enum Unbounded { __heddle_unbounded };
+template <class T> struct Shifted {
+    T value;
+    __HEDDLE_BOTH constexpr T operator<<(size_t count) const {
+        return count < 8 * sizeof(T) ? T(typename std::make_unsigned<T>::type(value) << count) : 0;
+    }
+    __HEDDLE_BOTH constexpr T operator>>(size_t count) const {
+        return count < 8 * sizeof(T) ? value >> count : value >> (8 * sizeof(T) - 1) >> 1;
+    }
+};
+template <class T, class = typename std::enable_if<!__is_class(T) && !__is_scoped_enum(T)>::type>
+__HEDDLE_BOTH constexpr auto operator<<(T value, Unbounded) -> Shifted<decltype(+value)> {
+    return {+value};
+}
+template <class T, class Plain = typename std::decay<T>::type,
+          class = typename std::enable_if<__is_class(Plain) || __is_scoped_enum(Plain)>::type>
+__HEDDLE_BOTH constexpr T &&operator<<(T &&other, Unbounded) {
+    return static_cast<T &&>(other);
+}
 } // namespace __heddle
+using __heddle::__heddle_unbounded;

@@ -58,6 +58,21 @@ __global__ void shift_by_the_warp() {
     out[2] = (1ull << warpSize) >> 31;
 }
 
+#define WIDTH 32
+#define LOW_BITS(count) ((1u << (count)) - 1)
+const unsigned all_lanes = (1 << WIDTH) - 1;
+template <int count> __host__ __device__ unsigned low_bits() { return LOW_BITS(count); }
+__device__ unsigned lanes_below(int count = warpSize) { return (1u << count) - 1; }
+
+__global__ void shift_everything_out(int negative) {
+    const int width = warpSize;
+    int rest = negative;
+    rest >>= width;
+    printf("full masks: %x %x %x %x %x %x\n", (1 << WIDTH) - 1, all_lanes, low_bits<32>(), low_bits<4>(),
+           (1 << (width)) - 1, lanes_below());
+    printf("to the right: %x %x %x\n", 0xffffffffu >> WIDTH, -8 >> WIDTH, rest);
+}
+
 __global__ void outlive_the_block(int n) {
     int *multiples;
     {
@@ -94,6 +109,9 @@ int main(int count, char **) {
     signed char small = half(300 * count);
     shift_by_the_warp<<<1, 1>>>(), outlive_the_block<<<1, 1>>>(3), cudaDeviceSynchronize();
     printf("shifts: %d %d %d\nleft over: %d %d\n", out[0], out[1], out[2], out[3], small);
+
+    shift_everything_out<<<1, 1>>>(-count), cudaDeviceSynchronize();
+    printf("on the host: %x %x %x\n", (1 << WIDTH) - 1, all_lanes, low_bits<32>());
 
     int least = INFINITY;
     printf("constants: %d %d %u\n", weight(count), least, unsigned(-1.0 * count));
