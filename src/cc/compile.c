@@ -34,7 +34,7 @@ typedef struct {
     Mends mends;
     const char *device_file, *host_file; /* what the passes write: unoptimised LLVM IR */
     const char *placeholder_file, *header_list;
-    const char *messages; /* of the last attempt */
+    const char *messages, *device_messages; /* of the last attempt; the first is for the user */
 } Compilation;
 
 static bool has_extension(const char *file, const char *list) {
@@ -189,14 +189,11 @@ static bool attempt(Compilation *compilation) {
         host = tool_start(build, &command, 0, true);
     }
     bool device_passed = tool_finish(&device), host_passed = tool_finish(&host);
-    const char *of_device = tool_messages(&device);
-    const char *of_host = wants_host(options) ? tool_messages(&host) : of_device;
     Words files = user_files(compilation);
-    if (mends_forestall(build, &compilation->mends, &files) ||
-        mends_extend(build, &compilation->mends, format("%s%s", of_device, of_host),
-                     OVERSIZED_SHIFT_WARNING))
-        return attempt(compilation);
-    compilation->messages = device_passed ? of_host : of_device;
+    if (mends_forestall(build, &compilation->mends, &files)) return attempt(compilation);
+    compilation->device_messages = tool_messages(&device);
+    compilation->messages =
+        device_passed && wants_host(options) ? tool_messages(&host) : compilation->device_messages;
     return device_passed && host_passed;
 }
 
@@ -214,6 +211,19 @@ static bool mend(Compilation *compilation) {
     return true;
 }
 
+/* The source already compiles, so a mend that breaks it is taken back. */
+static bool mend_shifts(Compilation *compilation) {
+    Mends unmended = mends_copy(&compilation->mends);
+    const char *messages = format("%s%s", compilation->device_messages, compilation->messages);
+    if (!mends_extend(compilation->build, &compilation->mends, messages, OVERSIZED_SHIFT_WARNING) ||
+        attempt(compilation))
+        return true;
+    compilation->mends = unmended;
+    if (attempt(compilation)) return true;
+    show_messages(compilation->messages);
+    return false;
+}
+
 static bool attempt_and_mend(Compilation *compilation) {
     const char *best = NULL;
     for (int round = 0; !attempt(compilation); round++) {
@@ -225,6 +235,7 @@ static bool attempt_and_mend(Compilation *compilation) {
             return false;
         }
     }
+    if (!mend_shifts(compilation)) return false;
     if (!compilation->options->no_warnings) fputs(compilation->messages, stderr);
     return true;
 }

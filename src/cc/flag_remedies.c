@@ -43,6 +43,13 @@ static bool drop_unknown_flag(Options *options, const char *messages) {
     return tool_output(&question) && drop_host_flags(options, flag);
 }
 
+/* #pragma GCC diagnostic error yields only to -w itself. */
+static bool override_pragmas(Options *options, const char *messages) {
+    if (options->overrides_pragmas || !strstr(messages, "[-Werror,")) return false;
+    options->overrides_pragmas = true;
+    return true;
+}
+
 bool declare_device_runtime(Options *options, const char *messages) {
     static const char macro[] = "-D__HEDDLE_DEVICE_RUNTIME";
     if (words_contain(&options->macros, macro) ||
@@ -57,5 +64,5 @@ bool declare_device_runtime(Options *options, const char *messages) {
 
 bool mend_flags(Options *options, const char *messages) {
     return drop_unknown_flag(options, messages) || raise_standard(options, messages) ||
-           lower_standard(options, messages);
+           lower_standard(options, messages) || override_pragmas(options, messages);
 }

@@ -6,8 +6,7 @@
 
 #include <string.h>
 
-/* Takes a line of the device's IR. Adds nothing unless it defines a variable that the host knows.
- */
+/* Takes a line of the device's IR. Adds nothing unless the host knows its variable. */
 static void add_registration(const char *ir, const char *line, Text *calls, Text *names) {
     if (*line != '@' || !strstr(line, " = dso_local addrspace(") ||
         !strstr(line, " externally_initialized "))

@@ -27,19 +27,12 @@ static void end_comments(Source *source) {
     }
 }
 
-static void mend_messages(Source *source, const char *file, const Messages *messages,
-                          const Options *options) {
-    bool are_errors = starts_with(messages->items[0].error, ANY_ERROR);
-    if (are_errors) mend_launches(source);
+static void mend_errors(Source *source, const char *file, const Messages *messages, bool nvrtc) {
+    mend_launches(source);
     /* Broken launches cause errors of every kind, so the rest waits for the next round. */
     if (source->changed) return;
-    VEC_EACH (message, messages) {
-        if (strcmp(message->file, file) != 0) continue;
-        if (are_errors)
-            apply_remedies(source, message, options->nvrtc);
-        else
-            shifts_mend(source, message, !options->no_warnings);
-    }
+    VEC_EACH (message, messages)
+        if (strcmp(message->file, file) == 0) apply_remedies(source, message, nvrtc);
 }
 
 /* With no messages, mends what clang misreads in silence. */
@@ -51,17 +44,17 @@ static bool mend_file(Build *build, Mends *mends, const char *file, const Messag
     Source source;
     if (!source_open(&source, is_new ? file : mends->copies.items[index])) return false;
 
-    if (messages)
-        mend_messages(&source, file, messages, &build->options);
+    if (!messages)
+        end_comments(&source), shifts_forestall(&source);
+    else if (starts_with(messages->items[0].error, ANY_ERROR))
+        mend_errors(&source, file, messages, build->options.nvrtc);
     else
-        end_comments(&source);
+        shifts_mend(&source, file, messages, !build->options.no_warnings);
     if (!source.changed) return false;
 
     const char *text = source_close(&source, &size);
-    if (is_new) {
-        words_push(&mends->originals, file);
-        words_push(&mends->copies, build_temporary(build, file, ".mended"));
-    }
+    if (is_new) words_push(&mends->originals, file), words_push(&mends->copies, file);
+    mends->copies.items[index] = build_temporary(build, file, ".mended");
     return build_write(mends->copies.items[index], text, size);
 }
 
@@ -82,10 +75,17 @@ bool mends_forestall(Build *build, Mends *mends, const Words *files) {
     bool mended = false;
     for (size_t i = 0; i < files->count; i++) {
         const char *text = contents_of(files->items[i], NULL);
-        if (text && next_suspect_backslash(text))
+        if (text && (next_suspect_backslash(text) || strstr(text, "warpSize")))
             mended |= mend_file(build, mends, files->items[i], NULL);
     }
     return mended;
+}
+
+Mends mends_copy(const Mends *mends) {
+    Mends copy = {0};
+    words_extend(&copy.originals, &mends->originals);
+    words_extend(&copy.copies, &mends->copies);
+    return copy;
 }
 
 void mends_add_flags(const Mends *mends, Words *command) {

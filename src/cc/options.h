@@ -47,6 +47,7 @@ typedef struct {
 
     bool check, nvrtc, relocatable, shared, run, keep, verbose, dry_run, forward_unknown;
     bool debug_host, debug_device, device_optimised, no_warnings, phony_targets;
+    bool overrides_pragmas; /* those that make errors of silenced warnings */
     bool fast_math, flush_subnormals, precise_division, precise_root, fuse_multiply_add;
 } Options;
 

@@ -216,20 +216,25 @@ Words math_libraries(const Options *options) {
 }
 
 /* As -w, but for the warnings that lead to a mend. */
-#define QUIET "-Wno-everything", OVERSIZED_SHIFT_FLAG, "-Werror=return-mismatch"
+static void add_silence(Words *command, const Options *options) {
+    if (options->overrides_pragmas)
+        WORDS_ADD(command, "-w");
+    else
+        WORDS_ADD(command, "-Wno-everything", OVERSIZED_SHIFT_FLAG, "-Werror=return-mismatch");
+}
 
 void pass_add_user_flags(Words *command, const Options *options, Side side) {
     add_user_preprocessing(command, options);
     add_leniency(command);
     if (isatty(STDERR_FILENO)) WORDS_ADD(command, "-fcolor-diagnostics");
     if (side == SIDE_HOST) {
-        if (options->no_warnings) WORDS_ADD(command, QUIET);
+        if (options->no_warnings) add_silence(command, options);
         if (uses_openmp(options)) WORDS_ADD(command, "-include", "crt/openmp_binding.h");
         return;
     }
 
     /* The host pass reads the same text, and gives its warnings. */
-    if (options->no_warnings || options->goal < GOAL_CUBIN) WORDS_ADD(command, QUIET);
+    if (options->no_warnings || options->goal < GOAL_CUBIN) add_silence(command, options);
     Words libraries = math_libraries(options);
     for (size_t i = 0; i < libraries.count; i++)
         WORDS_ADD(command, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", libraries.items[i]);

@@ -1,21 +1,45 @@
 #include "cc/shifts.h"
 
 #include "cc/ir_text.h"
+#include "cc/source_text.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
-void shifts_mend(Source *source, const Message *message, bool warns) {
-    static const char form[] = "<< __heddle_unbounded ";
-    const char *at = source_place(source, message->line, message->column);
-    if (!at || !(starts_with(at, "<<") || starts_with(at, ">>")) || at[2] == '=') return;
-    /* The form leaves a class's object as it is, so clang may warn again. */
-    size_t length = strlen(form), earlier = source->insertions.count;
-    if ((size_t)(at - source->code) >= length && starts_with(at - length, form)) return;
-    insert(source, at, form);
-    if (warns && source->insertions.count > earlier)
-        fprintf(stderr, "%s:%lu:%lu: warning: the shift count is too large\n", message->file,
-                message->line, message->column);
+static const char FORM[] = "<< __heddle_unbounded ";
+
+/* False if there is no shift here, or one that is already mended. */
+static bool unbound(Source *source, const char *at) {
+    if (!at || !(starts_with(at, "<<") || starts_with(at, ">>")) || at[2] == '=') return false;
+    size_t length = strlen(FORM), earlier = source->insertions.count;
+    bool follows_form = (size_t)(at - source->code) >= length && starts_with(at - length, FORM);
+    if (!follows_form && !starts_with(at, FORM)) insert(source, at, FORM);
+    return source->insertions.count > earlier;
+}
+
+void shifts_mend(Source *source, const char *file, const Messages *messages, bool warns) {
+    bool leads_to_shift = false; /* other notes lead to its callers */
+    VEC_EACH (message, messages) {
+        leads_to_shift = message->text == message->error ||
+                         (leads_to_shift && strstr(message->text, "expanded from "));
+        if (leads_to_shift && strcmp(message->file, file) == 0 &&
+            unbound(source, source_place(source, message->line, message->column)) && warns)
+            fprintf(stderr, "%s:%lu:%lu: warning: the shift count is too large\n", file,
+                    message->line, message->column);
+    }
+}
+
+void shifts_forestall(Source *source) {
+    for (const char *name = source->code; (name = strstr(name, "warpSize")); name++) {
+        const char *shift = before_blanks(source, name) - 2;
+        if (shift <= source->code || skip_name(name) != name + strlen("warpSize")) continue;
+        /* Anything but a lone number before it may be a stream. */
+        const char *number = name_start(source, before_blanks(source, shift));
+        const char *before = before_blanks(source, number);
+        if (isdigit((unsigned char)*number) && before > source->code && strchr("()=~", before[-1]))
+            unbound(source, shift);
+    }
 }
 
 /* The instruction shifts all bits out by itself, so the test is made only of a constant count. */

@@ -10,9 +10,11 @@
 #define OVERSIZED_SHIFT_FLAG "-Wshift-count-overflow"
 #define OVERSIZED_SHIFT_WARNING "warning: shift count >= width of type"
 
-/* Takes that warning, or a note to it, that points into this source. clang has nothing to say
- * of the mended shift, so the user's warning comes from here. */
-void shifts_mend(Source *source, const Message *message, bool warns);
+/* Takes those warnings and their notes. clang has nothing to say of a mended shift, so the user's
+ * warning comes from here. */
+void shifts_mend(Source *source, const char *file, const Messages *messages, bool warns);
+/* Mends 1 << warpSize, which is sound code under nvcc, whether or not clang may warn there. */
+void shifts_forestall(Source *source);
 
 /* For warpSize in a variable or a parameter, which nvcc's optimiser does not see through, and
  * LLVM's does. Takes a device pass's IR. This hampers the optimiser a little. */

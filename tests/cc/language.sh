@@ -84,6 +84,34 @@ test_a_shift_by_the_whole_width_is_warned_of_once_and_defined() {
     prints '' cat warnings.txt
 }
 
+test_an_oversized_shift_leaves_the_programs_own_operators_alone() {
+    program a.cu '(Counter() << 5 << 6ll).calls' 'struct Counter { int calls = 0, high = 0;' \
+        'template <class T> __device__ Counter &operator<<(T x) { return calls++, high = x >> 32, *this; } };'
+    prints 2 heddle run -w a.cu
+    program b.cu '(high(1u), high(Wide{5}).value)' 'struct Wide { int value; };' \
+        'template <class N> __device__ Wide operator<<(Wide x, N) { return x; }' \
+        'template <class N> __device__ Wide operator>>(Wide x, N) { return {x.value + 1}; }' \
+        'template <class T> __device__ T high(T x) { return x >> 32; }'
+    prints 6 heddle run -w b.cu
+}
+
+test_a_shift_by_the_warp_needs_no_warning() {
+    for line in '#line 50' '#pragma GCC diagnostic ignored "-Wshift-count-overflow"' ''; do
+        program a.cu '(1 << warpSize) - 2' "$line"
+        prints -2 heddle run a.cu 2>warnings.txt
+        prints '' cat warnings.txt
+    done
+}
+
+test_pragmas_make_no_errors_of_silenced_warnings() {
+    program a.cu 'f(2)' '#pragma GCC diagnostic error "-Wunused-parameter"' \
+        '__host__ __device__ int f(int x) {' '#ifdef __CUDA_ARCH__' 'return 1;' '#else' \
+        'return ON_HOST;' '#endif' '}'
+    prints 1 heddle run -DON_HOST=x a.cu
+    prints 1 heddle run -w -DON_HOST=0 a.cu
+    ends_with 1 "unused parameter 'x'" heddle run -DON_HOST=0 a.cu
+}
+
 test_variables_defined_with_extern() {
     cat >tables.cu <<'END'
 extern __constant__ const int primes[3] = {2, 3, 5};
